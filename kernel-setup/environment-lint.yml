@@ -1,0 +1,9 @@
+# The linters that make lint runs.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - golangci-lint=2.12.2
+  - shellcheck=0.11.0
+  - ruff=0.16.9
+  - mypy=2.3.0

@@ -1,0 +1,65 @@
+#!/usr/bin/env bash
+# Builds XLA's CPU plugin in the cache directory, for Linux on x86-64. `varpath setup` runs this
+# when no plugin loads. conda-forge's libtensorflow_cc contains XLA's compiler and CPU runtime,
+# and ships the source of the thin PJRT wrapper around them, so only the wrapper is compiled.
+set -euo pipefail
+
+here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+# shellcheck source=kernel-setup/common.sh
+source "$here/common.sh"
+
+plugin=$cache/xla/pjrt_c_api_cpu_plugin.so
+prefix=$cache/xla/tensorflow
+work=$cache/xla/build
+xla=$prefix/include/tensorflow/third_party/xla
+read -ra cxx <<<"${CXX:-c++}"
+
+write_sources() {
+  local header wrapper=$xla/xla/pjrt/c
+  # The package lacks these headers. The wrapper needs only a few names from them.
+  for header in farmhash.h mlir/IR/{BuiltinOps,MLIRContext,OwningOpRef}.h \
+    stablehlo/dialect/Version.h xla/stream_executor/gpu/tma_metadata.h; do
+    mkdir -p "$work/$(dirname "$header")"
+    echo '#include "standins.h"' >"$work/$header"
+  done
+  # MLIRContext is not exported, so StableHLO is parsed by the library's one-call converter instead.
+  # The text is copied because MLIR's lexer needs a terminating NUL, which the caller's buffer lacks.
+  sed -e '/TF_ASSIGN_OR_RETURN(mlir::OwningOpRef<mlir::ModuleOp> module,/c\    xla::XlaComputation module;' \
+    -e '/xla::ParseMlirModuleString(module_str, \*context));/c\    TF_RETURN_IF_ERROR(xla::ParseMlirModuleStringAndConvertToXlaComputation(std::string(module_str), module, false, false));' \
+    "$wrapper/pjrt_c_api_wrapper_impl.cc" >"$work/wrapper.cc"
+  printf '#include "xla/pjrt/c/%s"\n' pjrt_c_api_{cpu,cpu_internal,ffi_internal,helpers}.cc >"$work/entry.cc"
+}
+
+compile() {
+  "${cxx[@]}" -std=c++17 -O1 -fPIC -DNDEBUG -w -I"$work" -I"$here" -I"$xla" -I"$xla/third_party/tsl" \
+    -I"$prefix/include" -I"$prefix/include/tensorflow/third_party" -c "$work/$1.cc" -o "$work/$1.o"
+}
+
+build() {
+  if [[ -e $plugin ]]; then
+    # Another set-up finished it while this one waited for the lock.
+    [[ -n $replace ]] || return 0
+    # The libraries may be what is damaged, so they are installed again too.
+    rm -f "$prefix/.ready" "$plugin"
+  fi
+  create_env "$prefix" 'libtensorflow_cc=2.19.1=cpu*'
+  say "Compiling the XLA plugin (a minute or two)"
+  rm -rf "$work"
+  write_sources
+  compile wrapper &
+  # Background jobs ignore Ctrl-C, so the compiler would outlive this script.
+  trap 'pkill -P $! 2>/dev/null; kill $! 2>/dev/null' EXIT
+  compile entry
+  wait $!
+  trap - EXIT
+  # The run path is relative to the plugin, so no character of the cache's path can upset it.
+  "${cxx[@]}" -shared "$work"/{wrapper,entry}.o -o "$work/plugin.so" -Wl,--as-needed -Wl,-rpath,\$ORIGIN/tensorflow/lib \
+    -L"$prefix/lib" -ltensorflow_cc -ltensorflow_framework -lprotobuf "$prefix"/lib/libabsl_*.so
+  mv "$work/plugin.so" "$plugin"
+  rm -rf "$work"
+}
+
+need_compiler "${cxx[0]}"
+replace=
+[[ ! -e $plugin ]] || replace=1
+locked xla build
