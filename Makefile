@@ -1,0 +1,60 @@
+# Paths here are relative, so the checkout may be anywhere, also under a name with a space.
+
+SETUP   := kernel-setup/setup.sh
+PYTHON  := kernel-setup/python.sh
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+LDFLAGS  = -X main.version=$(VERSION)
+RELEASE  = varpath-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
+
+.PHONY: help lab setup kernel test lint build notebooks screenshots site figures bench dist
+.NOTPARALLEL:
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
+
+lab: kernel ## Set everything up and open JupyterLab (ARGS="--no-browser" goes to the server)
+	@kernel-setup/lab.sh $(ARGS)
+
+setup: kernel build ## Set everything up, and replace an XLA plugin that does not load
+	@bin/varpath setup
+
+kernel:
+	@$(SETUP) jupyter kernel xla warm
+
+test: kernel ## Run the tests, on XLA unless GOMLX_BACKEND is set
+	VARPATH_REQUIRE_XLA=$(if $(GOMLX_BACKEND),,1) go test -timeout 20m ./...
+	@go test -count=1 -v -run '^TestBrowserIsInstalled$$' ./notebooks | sed -n 's/.*\(SKIPPED.*\)/\1/p'
+
+lint: ## Run gofmt, go vet, golangci-lint, shellcheck, ruff and mypy
+	@kernel-setup/lint.sh
+
+build: ## Write bin/varpath
+	@$(SETUP)
+	go build -ldflags '$(LDFLAGS)' -o bin/varpath ./cmd/varpath
+
+notebooks: kernel ## Execute the notebooks headless (NB="01 05" picks some, SAVE=1 saves the outputs)
+	@$(PYTHON) kernel-setup/run_notebooks.py $(if $(filter-out 0,$(SAVE)),--save) $(foreach prefix,$(or $(NB),[0-9]),notebooks/$(prefix)*.ipynb)
+
+screenshots: kernel ## Photograph the saved notebooks in JupyterLab, into screenshots/ (NB picks some)
+	go test ./notebooks -count=1 -v -run '^TestScreenshots$$' -screenshots ../screenshots -prefixes '$(NB)'
+
+site: ## Export the saved notebooks to site/, as static HTML
+	@$(SETUP) jupyter kernel
+	@$(PYTHON) kernel-setup/export_site.py notebooks site
+
+figures: build ## Draw every figure and table into figures/
+	@$(SETUP) xla
+	bin/varpath figures
+
+bench: ## Time the library against the Python reference
+	@$(SETUP) xla
+	env=$$($(SETUP) env bench/environment.yml) && go run ./bench -python "$$env/bin/python" $(ARGS)
+
+dist: ## Write a release archive for this platform to dist/
+	@$(SETUP)
+	rm -rf 'dist/$(RELEASE)'
+	go build -trimpath -ldflags '-s -w $(LDFLAGS)' -o 'dist/$(RELEASE)/varpath' ./cmd/varpath
+	cp -R $(wildcard README.md LICENSE* docs figures) 'dist/$(RELEASE)/'
+	tar -C dist -czf 'dist/$(RELEASE).tar.gz.part' '$(RELEASE)'
+	mv 'dist/$(RELEASE).tar.gz.part' 'dist/$(RELEASE).tar.gz'
+	rm -rf 'dist/$(RELEASE)'

@@ -1,0 +1,126 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/gomlx/go-xla/pkg/installer"
+	"github.com/spf13/cobra"
+
+	kernelsetup "github.com/varpath/varpath/kernel-setup"
+	"github.com/varpath/varpath/lib/backend"
+)
+
+func newSetupCommand() *cobra.Command {
+	var useInstaller, cuda bool
+	cmd := &cobra.Command{
+		Use:   "setup",
+		Short: "Install the XLA plugin in the cache directory",
+		Long: `Setup gets XLA, which computes about 15 times faster than the pure Go backend.
+
+It does nothing if a plugin already loads, and replaces one of its own that does not. On Linux
+x86-64 it builds the plugin from conda-forge's libtensorflow_cc, which needs a C++ compiler, one
+of micromamba, mamba and conda, and about 2 GB of disk. Elsewhere GoMLX's installer downloads one.
+It is safe to interrupt and repeat.`,
+		Example: "  varpath setup\n  varpath setup --installer\n  varpath setup --cuda",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			var err error
+			switch {
+			case cuda || useInstaller:
+				err = downloadPlugin(cmd.Context(), cuda)
+			case backend.Describe().IsXLA:
+				cmd.Printf("XLA is ready (%s).\n", backend.Describe().Name)
+				return nil
+			case os.Getenv("GOMLX_BACKEND") != "" && backend.Describe().Name != "":
+				return errors.New("GOMLX_BACKEND turns XLA off: unset it, then run this again")
+			case runtime.GOOS == "linux" && runtime.GOARCH == "amd64":
+				err = buildPlugin(cmd)
+			default:
+				err = downloadPlugin(cmd.Context(), false)
+			}
+			if err != nil {
+				return err
+			}
+			return verifyPlugin(cmd)
+		},
+	}
+	cmd.Flags().BoolVar(&useInstaller, "installer", false, "download the CPU plugin with GoMLX's installer instead of building it")
+	cmd.Flags().BoolVar(&cuda, "cuda", false, "download the plugin for an NVIDIA GPU with GoMLX's installer")
+	return cmd
+}
+
+func buildPlugin(cmd *cobra.Command) error {
+	cache, err := backend.CacheDir()
+	if err != nil {
+		return err
+	}
+	scripts, err := os.MkdirTemp("", "varpath-setup-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(scripts) }()
+	if err := os.CopyFS(scripts, kernelsetup.XLA); err != nil {
+		return err
+	}
+	build := exec.CommandContext(cmd.Context(), "bash", filepath.Join(scripts, "xla.sh"))
+	build.Env = append(os.Environ(), "VARPATH_CACHE="+cache)
+	build.Stdout, build.Stderr = cmd.ErrOrStderr(), cmd.ErrOrStderr()
+	build.Cancel = func() error { return build.Process.Signal(os.Interrupt) }
+	build.WaitDelay = 5 * time.Second
+	if err := build.Run(); err != nil {
+		return fmt.Errorf("the XLA plugin was not built: %w", err)
+	}
+	return nil
+}
+
+// downloadPlugin runs GoMLX's installer, which takes no context: an interrupt leaves it behind,
+// to end with the process.
+func downloadPlugin(ctx context.Context, cuda bool) error {
+	cache, err := backend.CacheDir()
+	if err != nil {
+		return err
+	}
+	if cuda && !installer.HasNvidiaGPU() {
+		return errors.New("--cuda needs an NVIDIA GPU on Linux x86-64, and none was found")
+	}
+	done := make(chan error, 1)
+	go func() {
+		dir := filepath.Join(cache, "xla")
+		if cuda {
+			done <- installer.AutoInstall(dir, true, installer.Normal)
+		} else {
+			done <- installer.CPUAutoInstall(filepath.Join(dir, "go-xla"), true, installer.Normal)
+		}
+	}()
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case err := <-done:
+		if err != nil {
+			return fmt.Errorf("GoMLX's installer failed: %w", err)
+		}
+		return nil
+	}
+}
+
+// verifyPlugin asks a new process, because this one may already have chosen its backend.
+func verifyPlugin(cmd *cobra.Command) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	doctor := exec.CommandContext(cmd.Context(), self, "doctor")
+	doctor.Env = append(os.Environ(), "GOMLX_BACKEND=xla")
+	if output, err := doctor.CombinedOutput(); err != nil {
+		return fmt.Errorf("the new plugin does not work: %w\n%s", err, output)
+	}
+	cmd.Println("XLA is ready.")
+	return nil
+}
