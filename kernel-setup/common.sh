@@ -69,7 +69,7 @@ create_env() {
   say "Installing from conda-forge: $*"
   rm -rf "$prefix"
   mkdir -p "$(dirname "$prefix")"
-  "$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2 ||
+  "$conda" create --yes --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2 ||
     die "$conda could not install the packages: check the network and the free disk space, then run this again."
   touch "$prefix/.ready"
 }

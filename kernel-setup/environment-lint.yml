@@ -2,7 +2,6 @@
 channels:
   - conda-forge
 dependencies:
-  - python=3.12
   - golangci-lint=2.12.2
   - shellcheck=0.11.0
   - ruff=0.16.9

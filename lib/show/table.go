@@ -1,0 +1,109 @@
+package show
+
+import (
+	"errors"
+	"fmt"
+	"html"
+	"math"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+)
+
+// Tabular is anything that can lay itself out as rows of text, such as a table from package chart.
+type Tabular interface {
+	Cells() (title string, header []string, rows [][]string)
+}
+
+// Table shows a table. Its cells are plain text.
+func Table(t Tabular) {
+	if t == nil {
+		Check(errors.New("show: the table is nil"))
+	}
+	showCells(t.Cells())
+}
+
+// Rows shows a table of any values, with floats rounded to four significant digits.
+func Rows(header []string, rows ...[]any) {
+	cells := make([][]string, len(rows))
+	for i, row := range rows {
+		for _, value := range row {
+			cells[i] = append(cells[i], cellText(value))
+		}
+	}
+	showCells("", header, cells)
+}
+
+func cellText(value any) string {
+	switch v := value.(type) {
+	case float32:
+		return cellText(float64(v))
+	case float64:
+		text := strconv.FormatFloat(v, 'g', 4, 64)
+		if size := math.Abs(v); size >= 1000 && size < 1e6 {
+			// 51580 is easier to read than 5.158e+04.
+			rounded, _ := strconv.ParseFloat(text, 64)
+			return strconv.FormatFloat(rounded, 'f', 0, 64)
+		}
+		return text
+	default:
+		return fmt.Sprint(v)
+	}
+}
+
+func showCells(title string, header []string, rows [][]string) {
+	display(output{text: textTable(title, header, rows), html: htmlTable(title, header, rows)})
+}
+
+func textTable(title string, header []string, rows [][]string) string {
+	var text strings.Builder
+	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range append([][]string{{title}, header}, rows...) {
+		_, _ = fmt.Fprintln(columns, strings.Join(row, "\t")) // A Builder cannot fail.
+	}
+	_ = columns.Flush()
+	return strings.Trim(text.String(), "\n")
+}
+
+func htmlTable(title string, header []string, rows [][]string) string {
+	var page strings.Builder
+	numeric := numericColumns(rows)
+	writeRow := func(tag string, row []string) {
+		page.WriteString("<tr>")
+		for column, cell := range row {
+			align := "left"
+			if numeric[column] {
+				align = "right"
+			}
+			fmt.Fprintf(&page, `<%s style="text-align:%s">%s</%[1]s>`, tag, align, html.EscapeString(cell))
+		}
+		page.WriteString("</tr>")
+	}
+	fmt.Fprintf(&page, `<div class="%s">`, literal)
+	if title != "" {
+		fmt.Fprintf(&page, "<p><b>%s</b></p>", html.EscapeString(title))
+	}
+	page.WriteString(`<table style="margin-left:0"><thead>`)
+	writeRow("th", header)
+	page.WriteString("</thead><tbody>")
+	for _, row := range rows {
+		writeRow("td", row)
+	}
+	page.WriteString("</tbody></table></div>")
+	return page.String()
+}
+
+// numericColumns finds the columns in which most cells begin with a number.
+func numericColumns(rows [][]string) map[int]bool {
+	numbers, numeric := map[int]int{}, map[int]bool{}
+	for _, row := range rows {
+		for column, cell := range row {
+			if digits := strings.TrimLeft(cell, "+-−±<> "); digits != "" && unicode.IsDigit(rune(digits[0])) {
+				numbers[column]++
+				numeric[column] = 2*numbers[column] >= len(rows)
+			}
+		}
+	}
+	return numeric
+}
