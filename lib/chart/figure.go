@@ -1,0 +1,171 @@
+// Package chart draws figures and writes tables in one style. It computes no results.
+//
+// A figure is built by chaining, and any mistake surfaces once, when it is rendered:
+//
+//	err := chart.New("Variance", "t", "v").Line("EM", t, v).LogX().Save("variance.png")
+//
+// A series' name decides its look. Each solver, baseline and mechanism has its own colour and
+// marker, and "truth" and "oracle" are dashed black. A name with a qualifier in parentheses, such
+// as "EM (no dropout)", is a dashed variant of "EM". Other names take unused colours in order of
+// appearance. Layers with the same name share one legend entry, and the empty name has none.
+//
+// Text is plain Unicode in DejaVu Sans; a character that the font lacks is drawn as �.
+package chart
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot"
+)
+
+// Figure is one panel or a [Grid] of them. Its methods change it and return it.
+// On a grid, a method that adds data or sets an axis applies to every panel.
+type Figure struct {
+	panels        []panel
+	columns       int
+	title         string // above all panels
+	notes         []string
+	letters       bool
+	width, height float64 // inches; zero is automatic
+	dpi           int
+	err           error
+}
+
+type panel struct {
+	title  string
+	x, y   axis
+	layers []layer
+	edits  []func(*plot.Plot)
+}
+
+// New starts a figure with one empty panel.
+func New(title, xLabel, yLabel string) *Figure {
+	return &Figure{columns: 1, panels: []panel{{title: title, x: axis{label: xLabel}, y: axis{label: yLabel}}}}
+}
+
+// Grid sets copies of the panels in rows, with aligned axes and one legend and note for all.
+func Grid(columns int, panels ...*Figure) *Figure {
+	grid := &Figure{columns: columns}
+	if columns < 1 || len(panels) < 1 || len(panels) > maxPanels {
+		return grid.fail(fmt.Errorf("a grid needs at least 1 column and 1 to %d panels, got %d and %d", maxPanels, columns, len(panels)))
+	}
+	for i, f := range panels {
+		if f == nil {
+			return grid.fail(fmt.Errorf("panel %d is nil", i+1))
+		}
+		if f.err != nil {
+			return grid.fail(fmt.Errorf("panel %d: %w", i+1, f.err))
+		}
+		for _, p := range f.panels {
+			p.layers, p.edits = slices.Clone(p.layers), slices.Clone(p.edits)
+			grid.panels = append(grid.panels, p)
+		}
+		for _, note := range f.notes {
+			grid.Note(note)
+		}
+	}
+	return grid
+}
+
+const maxPanels = 64
+
+// fail keeps the first error for rendering to report.
+func (f *Figure) fail(err error) *Figure {
+	if f.err == nil {
+		f.err = err
+	}
+	return f
+}
+
+func (f *Figure) each(change func(*panel)) *Figure {
+	for i := range f.panels {
+		change(&f.panels[i])
+	}
+	return f
+}
+
+// Title sets a grid's overall title, or replaces the title of a single panel.
+func (f *Figure) Title(title string) *Figure {
+	if len(f.panels) == 1 {
+		f.panels[0].title = title
+	} else {
+		f.title = title
+	}
+	return f
+}
+
+// Labels replaces the axis labels.
+func (f *Figure) Labels(x, y string) *Figure {
+	return f.each(func(p *panel) { p.x.label, p.y.label = x, y })
+}
+
+// Letters puts (a), (b), … before the panels' titles.
+func (f *Figure) Letters() *Figure {
+	f.letters = true
+	return f
+}
+
+// Note adds a small caption under the figure. A repeated note appears once.
+func (f *Figure) Note(text string) *Figure {
+	if text != "" && !slices.Contains(f.notes, text) {
+		f.notes = append(f.notes, text)
+	}
+	return f
+}
+
+// Size sets the whole figure's size in inches, each from 1 to 40.
+func (f *Figure) Size(width, height float64) *Figure {
+	if !(width >= 1 && width <= 40 && height >= 1 && height <= 40) {
+		return f.fail(fmt.Errorf("the size is %g × %g inches, but each must be from 1 to 40", width, height))
+	}
+	f.width, f.height = width, height
+	return f
+}
+
+// DPI sets the PNG's pixels per inch, from 36 to 600. The default is 144.
+func (f *Figure) DPI(dpi int) *Figure {
+	if dpi < 36 || dpi > 600 {
+		return f.fail(fmt.Errorf("the resolution is %d dpi, but must be from 36 to 600", dpi))
+	}
+	f.dpi = dpi
+	return f
+}
+
+// LogX makes the x axis logarithmic. Points at zero or below are left out, and a line breaks there.
+// It is an error if that leaves nothing.
+func (f *Figure) LogX() *Figure { return f.each(func(p *panel) { p.x.log = true }) }
+
+// LogY is [Figure.LogX] for the y axis. Bands and bars that reach zero run to the panel's edge.
+func (f *Figure) LogY() *Figure { return f.each(func(p *panel) { p.y.log = true }) }
+
+// ReverseX makes x fall from left to right, so that a reverse chain reads in the order it runs.
+func (f *Figure) ReverseX() *Figure { return f.each(func(p *panel) { p.x.reverse = true }) }
+
+// XRange fixes the ends of the x axis. What lies outside is cut off.
+func (f *Figure) XRange(lo, hi float64) *Figure {
+	return f.fail(checkRange("XRange", lo, hi)).each(func(p *panel) { p.x.lo, p.x.hi = lo, hi })
+}
+
+// YRange fixes the ends of the y axis. What lies outside is cut off.
+func (f *Figure) YRange(lo, hi float64) *Figure {
+	return f.fail(checkRange("YRange", lo, hi)).each(func(p *panel) { p.y.lo, p.y.hi = lo, hi })
+}
+
+func checkRange(what string, lo, hi float64) error {
+	if !(lo < hi) || math.IsInf(hi-lo, 0) {
+		return fmt.Errorf("%s needs finite ends in increasing order, got %g and %g", what, lo, hi)
+	}
+	return nil
+}
+
+// Edit hands each panel's gonum plot to edit just before it is drawn. Added plotters, the legend,
+// the texts, and the axes' ranges, scales and tick markers take effect; fonts and padding stay ours.
+func (f *Figure) Edit(edit func(*plot.Plot)) *Figure {
+	if edit == nil {
+		return f.fail(errors.New("the function given to Edit is nil"))
+	}
+	return f.each(func(p *panel) { p.edits = append(p.edits, edit) })
+}
