@@ -1,0 +1,227 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// Data is a table as numbers, all of them finite.
+type Data struct {
+	X     [][]float64 // X[i] has one value for each of [Schema.Features]
+	Y     [][]float64 // Y[i] has one value for each target; nil from [Schema.Inputs]
+	Rows  []int       // the Table's row, from 0, that each row comes from
+	Lines []int       // and its line in the source
+
+	// Notices are plain sentences on what was skipped, filled in or recoded,
+	// the reader's first. Those about inputs unlike the training data start
+	// with "Warning: ".
+	Notices []string
+}
+
+// Inputs encodes every row of a table, in order, for prediction. Columns are
+// matched by name, or by position if either table has no header. Targets and
+// other columns that the model does not use may be present or absent.
+func (s *Schema) Inputs(t *Table) (*Data, error) { return s.apply(t, false) }
+
+// Labelled is [Schema.Inputs] for evaluation: it also returns the targets, and
+// leaves out the rows that lack one.
+func (s *Schema) Labelled(t *Table) (*Data, error) { return s.apply(t, true) }
+
+func (s *Schema) apply(t *Table, withTargets bool) (*Data, error) {
+	if err := s.Validate(); err != nil {
+		return nil, err
+	}
+	if t == nil || t.Len() == 0 {
+		return nil, errNoRows
+	}
+	v := newValues(t, s)
+	columnOf, err := s.match(v, withTargets)
+	if err != nil {
+		return nil, err
+	}
+	var targets []int
+	if withTargets {
+		targets = pick(columnOf, s.Targets)
+	}
+	data, err := v.labelled(targets)
+	if err != nil {
+		return nil, err
+	}
+	inputs := make([]input, len(s.Fields))
+	for k, f := range s.Fields {
+		if f.isInput() {
+			if inputs[k], err = v.input(columnOf[k], &f, "correct it, or add it to the missing option"); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if data.X, err = s.encode(v, inputs); err != nil {
+		return nil, err
+	}
+	data.Notices = v.notices
+	return data, nil
+}
+
+// labelled reads the target columns, and narrows the table to the rows that have them all.
+func (v *values) labelled(targets []int) (*Data, error) {
+	columns := make([][]float64, len(targets))
+	for k, j := range targets {
+		var err error
+		if columns[k], err = v.numbers(j, "a target must be numeric, so correct it or add it to the missing option"); err != nil {
+			return nil, err
+		}
+	}
+	data := &Data{}
+	var dropped []int
+	for i, line := range v.lines {
+		y, complete := make([]float64, len(targets)), true
+		for k := range y {
+			y[k] = columns[k][i]
+			complete = complete && !math.IsNaN(y[k])
+		}
+		if !complete {
+			dropped = append(dropped, line)
+			continue
+		}
+		data.Rows, data.Lines = append(data.Rows, i), append(data.Lines, line)
+		if len(targets) > 0 {
+			data.Y = append(data.Y, y)
+		}
+	}
+	if len(data.Rows) == 0 {
+		return nil, errors.New("no row has a value for every target: " + list(pick(v.names, targets), label))
+	}
+	if len(dropped) > 0 {
+		v.notef("Dropped %s with a missing target: %s.", count(len(dropped), "row"), lineList(dropped))
+	}
+	v.keepRows(data.Rows)
+	return data, nil
+}
+
+// An input is a parsed column: numbers or days, or else categories.
+type input struct {
+	numbers []float64
+	keys    []string
+}
+
+// input parses column j as f's kind, and records in f the order of its dates.
+func (v *values) input(j int, f *Field, advice string) (in input, err error) {
+	switch f.Kind {
+	case Number:
+		in.numbers, err = v.numbers(j, advice)
+	case Date:
+		in.numbers, f.Order, err = v.dates(j, f.Order, advice)
+	default:
+		in.keys = v.categories(j)
+	}
+	return in, err
+}
+
+// encode lays the inputs, one for each field, side by side.
+func (s *Schema) encode(v *values, inputs []input) ([][]float64, error) {
+	width := len(s.Features())
+	if width > MaxFeatures {
+		return nil, fmt.Errorf("%w; add some categorical columns to the ignore option", tooLarge(MaxFeatures, "encoded columns"))
+	}
+	if width*v.Len() > MaxEncodedCells {
+		return nil, tooLarge(MaxEncodedCells, "encoded values (rows times encoded columns)")
+	}
+	x, storage := make([][]float64, v.Len()), make([]float64, width*v.Len())
+	for i := range x {
+		x[i] = storage[i*width : i*width : (i+1)*width]
+	}
+	for k, f := range s.Fields {
+		switch f.Kind {
+		case Number, Date:
+			v.appendNumbers(x, f, inputs[k].numbers)
+		case Category:
+			v.appendIndicators(x, f, inputs[k].keys)
+		}
+	}
+	return x, nil
+}
+
+func (v *values) appendNumbers(x [][]float64, f Field, numbers []float64) {
+	var gaps, outside []int
+	cycles := f.cycles()
+	for i, value := range numbers {
+		missing := 0.0
+		if math.IsNaN(value) {
+			value, missing, gaps = f.Median, 1, append(gaps, v.lines[i])
+		} else if value < f.Min || value > f.Max {
+			outside = append(outside, v.lines[i])
+		}
+		x[i] = append(x[i], value)
+		for _, c := range cycles {
+			sin, cos := math.Sincos(2 * math.Pi * math.Mod(value, c.days) / c.days)
+			x[i] = append(x[i], sin, cos)
+		}
+		if f.HasGaps {
+			x[i] = append(x[i], missing)
+		}
+	}
+	show := func(value float64) string { return strconv.FormatFloat(value, 'g', 10, 64) }
+	if f.Kind == Date {
+		show = formatDate
+	}
+	if len(gaps) > 0 && f.HasGaps {
+		v.notef("In %s, filled %s with the training median, %s, and set an indicator: %s.",
+			label(f.Name), count(len(gaps), "missing value"), show(f.Median), lineList(gaps))
+	} else if len(gaps) > 0 {
+		v.notef("Warning: %s had no missing values in training. Filled %d with its median, %s: %s.",
+			label(f.Name), len(gaps), show(f.Median), lineList(gaps))
+	}
+	if len(outside) > 0 {
+		v.notef("Warning: %s has %s outside the training range, %s to %s: %s.",
+			label(f.Name), count(len(outside), "value"), show(f.Min), show(f.Max), lineList(outside))
+	}
+}
+
+func (v *values) appendIndicators(x [][]float64, f Field, keys []string) {
+	const several = -1
+	exact, anyCase, shares := map[string]int{}, map[string]int{}, make([]float64, len(f.Levels))
+	for k, level := range f.Levels {
+		shares[k] = level.Share
+		for _, key := range level.Values {
+			exact[key] = k
+			if _, taken := anyCase[strings.ToLower(key)]; taken {
+				anyCase[strings.ToLower(key)] = several
+			} else {
+				anyCase[strings.ToLower(key)] = k
+			}
+		}
+	}
+	var lines []int
+	var unseen []string
+	listed := map[string]bool{}
+	for i, key := range keys {
+		k, ok := exact[key]
+		if !ok {
+			k, ok = anyCase[strings.ToLower(key)]
+		}
+		start := len(x[i])
+		x[i] = x[i][:start+len(shares)]
+		if ok && k != several {
+			x[i][start+k] = 1
+			continue
+		}
+		// All zeros would be an input that the model has never met; the average is at least among them.
+		copy(x[i][start:], shares)
+		lines = append(lines, v.lines[i])
+		if !listed[key] {
+			unseen, listed[key] = append(unseen, key), true
+		}
+	}
+	if len(lines) > 0 {
+		v.notef("Warning: %s has values not seen in training (%s), which were treated as an average category: %s.", label(f.Name),
+			list(unseen, func(key string) string {
+				if key == "" {
+					return "missing"
+				}
+				return quote(key)
+			}), lineList(lines))
+	}
+}

@@ -1,0 +1,79 @@
+package table
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// values reads a table's cells as numbers, dates and categories. It works on
+// a copy of the Table, so that its notices do not change the original.
+type values struct {
+	Table
+	trained *Schema // empty at training time
+	missing map[string]bool
+	marks   map[int]marks
+	orders  map[string]bool // the date orders that some column proves
+	decimal string          // the decimal mark last met
+	rows    []int           // where each row was before keepRows
+}
+
+func newValues(t *Table, trained *Schema) *values {
+	v := &values{Table: *t, trained: trained, missing: map[string]bool{}, marks: map[int]marks{}}
+	v.notices = t.Notices()
+	for _, spelling := range slices.Concat(t.options.Missing, trained.Missing) {
+		v.missing[missingKey(strings.TrimSpace(spelling))] = true
+	}
+	return v
+}
+
+func (v *values) isMissing(cell string) bool {
+	return isMissing(cell) || len(v.missing) > 0 && v.missing[missingKey(cell)]
+}
+
+func missingKey(cell string) string { return strings.ToLower(categoryKey(cell)) }
+
+// categoryKey is the same for every spelling of one category: 2 and 2.0, or
+// Male and MALE. Short codes keep their case, since AA, Aa and aa may differ.
+func categoryKey(cell string) string {
+	if number, ok := plainNumber(strings.Replace(cell, ",", ".", 1)); ok && math.Abs(number) < 1e15 {
+		return strconv.FormatFloat(number, 'g', -1, 64)
+	}
+	switch cell = tidy(norm.NFKC.String(cell)); {
+	case strings.EqualFold(cell, "true"):
+		return "1"
+	case strings.EqualFold(cell, "false"):
+		return "0"
+	case utf8.RuneCountInString(cell) <= 2:
+		return cell
+	}
+	return strings.ToLower(cell)
+}
+
+// categories returns the keys of column j, with "" for missing values.
+func (v *values) categories(j int) []string {
+	keys, keyOf := make([]string, v.Len()), map[string]string{}
+	for i, cell := range v.columns[j] {
+		key, ok := keyOf[cell]
+		if !ok {
+			// Among categories "None" is usually an answer, not the lack of one.
+			if !v.isMissing(cell) || strings.EqualFold(cell, "none") && !v.missing["none"] {
+				key = categoryKey(cell)
+			}
+			keyOf[cell] = key
+		}
+		keys[i] = key
+	}
+	return keys
+}
+
+// keepRows narrows the table to the given rows, which are in order.
+func (v *values) keepRows(rows []int) {
+	if v.rows = rows; len(rows) < v.Len() {
+		v.Table, v.marks = *v.subset(rows), map[int]marks{}
+	}
+}
