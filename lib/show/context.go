@@ -15,6 +15,7 @@ import (
 	"github.com/janpfeifer/gonb/gonbui"
 
 	"github.com/varpath/varpath/lib/backend"
+	"github.com/varpath/varpath/lib/chart"
 	"github.com/varpath/varpath/lib/progress"
 )
 
@@ -113,8 +114,12 @@ func (b *board) draw() {
 	for _, t := range b.tasks {
 		if len(t.losses) > 1 && b.now().Sub(t.curveDrawn) >= curveInterval {
 			// A curve that cannot be drawn is no reason to stop the training.
-			if png, err := render(lossCurve(t.steps, t.losses)); err == nil {
-				t.curve = fmt.Sprintf(`<img alt="Training loss" width="480" src="data:image/png;base64,%s">`, base64.StdEncoding.EncodeToString(png))
+			curve := chart.New("", "step", "training loss").Line("", t.steps, t.losses).Size(5, 2.2).DPI(96)
+			if slices.Min(t.losses) > 0 {
+				curve.LogY()
+			}
+			if png, err := render(curve); err == nil {
+				t.curve = fmt.Sprintf(`<img alt="Training loss" src="data:image/png;base64,%s">`, base64.StdEncoding.EncodeToString(png))
 			}
 			t.curveDrawn = b.now()
 		}

@@ -4,17 +4,23 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"image/png"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgimg"
 )
+
+// Pictures have more pixels than they take on the page, which keeps them sharp on fine screens.
+const pictureDPI, screenDPI = 144, 96
 
 // Picture is anything that can draw itself, such as a figure from package chart.
 type Picture interface {
 	PNG() ([]byte, error)
 }
 
-// Plot shows a picture. One that cannot be drawn ends the cell as in [Check].
+// Plot shows a picture, at 144 pixels to the inch. One that cannot be drawn ends the cell as in [Check].
 func Plot(p Picture) {
 	display(output{text: "picture", png: Must(render(p))})
 }
@@ -25,16 +31,14 @@ func Gonum(p *plot.Plot) Picture { return gonumPicture{p} }
 type gonumPicture struct{ plot *plot.Plot }
 
 func (g gonumPicture) PNG() ([]byte, error) {
-	writer, err := g.plot.WriterTo(7*vg.Inch, 4*vg.Inch, "png")
-	if err != nil {
-		return nil, err
-	}
-	var png bytes.Buffer
-	_, err = writer.WriteTo(&png)
-	return png.Bytes(), err
+	canvas := vgimg.NewWith(vgimg.UseWH(7*vg.Inch, 4*vg.Inch), vgimg.UseDPI(pictureDPI))
+	g.plot.Draw(draw.New(canvas))
+	var encoded bytes.Buffer
+	err := png.Encode(&encoded, canvas.Image())
+	return encoded.Bytes(), err
 }
 
-func render(p Picture) (png []byte, err error) {
+func render(p Picture) (encoded []byte, err error) {
 	if p == nil {
 		return nil, errors.New("show: the picture is nil")
 	}
@@ -44,5 +48,14 @@ func render(p Picture) (png []byte, err error) {
 			err = fmt.Errorf("show: the picture cannot be drawn: %v", cause)
 		}
 	}()
-	return p.PNG()
+	if encoded, err = p.PNG(); err == nil && shownWidth(encoded) == 0 {
+		return nil, errors.New("show: the picture is not a PNG")
+	}
+	return encoded, err
+}
+
+// shownWidth is a picture's width on the page, or 0 if it is not a PNG.
+func shownWidth(encoded []byte) int {
+	config, _ := png.DecodeConfig(bytes.NewReader(encoded))
+	return (config.Width*screenDPI + pictureDPI - 1) / pictureDPI
 }

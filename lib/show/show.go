@@ -68,6 +68,7 @@ func sendToNotebook(o output) {
 	}
 	if o.png != nil {
 		message.Data[protocol.MIMEImagePNG] = o.png
+		message.Metadata = map[string]any{string(protocol.MIMEImagePNG): map[string]int{"width": shownWidth(o.png)}}
 	}
 	if o.progressID != "" {
 		// By this mark "make notebooks SAVE=1" leaves it out.

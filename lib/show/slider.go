@@ -16,8 +16,8 @@ const (
 //
 // Every frame is drawn now and saved in the notebook, so the control needs no running cell and
 // works in the exported site. Where scripts do not run, as in a notebook that has not been
-// trusted, the first frame stays as a still picture. There may be up to 100 frames; a line
-// chart's takes about 20 kB. Give them the same axes, so that only the data moves.
+// trusted, the first frame stays as a still picture. There may be up to 100 frames.
+// Give them the same axes, so that only the data moves.
 func Slider(label string, values []string, frames []Picture) {
 	display(Must(sliderOutput(label, values, frames)))
 }
@@ -26,9 +26,10 @@ func Slider(label string, values []string, frames []Picture) {
 // This is not an html/template because that package makes every cell slower to link.
 const sliderPage = `<div class="varpath-slider ` + literal + `" data-frames="%[1]s">` +
 	`<p><label>%[2]s <input type="range" min="0" max="%[3]d" value="0" autocomplete="off" style="width:320px;vertical-align:middle" ` +
+	`data-lm-suppress-shortcuts="true" ` + // Or JupyterLab would take the arrow keys.
 	`title="If this does not move, run the cell." oninput="const box = this.closest('.varpath-slider'), frame = JSON.parse(box.dataset.frames)[this.value]; ` +
 	`box.querySelector('b').textContent = frame.value; box.querySelector('img').src = frame.src"></label> <b>%[4]s</b></p>` +
-	`<img src="%[5]s" alt="A picture that changes with %[2]s" style="max-width:100%%"></div>`
+	`<img src="%[5]s" width="%[6]d" alt="A picture that changes with %[2]s" style="max-width:100%%"></div>`
 
 type sliderFrame struct {
 	Value  string `json:"value"`
@@ -44,9 +45,6 @@ func sliderOutput(label string, values []string, pictures []Picture) (output, er
 	frames := make([]sliderFrame, len(pictures))
 	for i, picture := range pictures {
 		png, err := render(picture)
-		if err == nil {
-			png, err = toPalette(png)
-		}
 		if err != nil {
 			return output{}, fmt.Errorf("frame %d of the slider: %w", i, err)
 		}
@@ -63,6 +61,6 @@ func sliderOutput(label string, values []string, pictures []Picture) (output, er
 		return output{}, err
 	}
 	page := fmt.Sprintf(sliderPage, html.EscapeString(string(encoded)), html.EscapeString(label),
-		len(frames)-1, html.EscapeString(values[0]), frames[0].Source)
+		len(frames)-1, html.EscapeString(values[0]), frames[0].Source, shownWidth(still))
 	return output{text: label + " " + values[0], html: page, png: still}, nil
 }
