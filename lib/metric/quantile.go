@@ -1,0 +1,62 @@
+package metric
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Quantile returns the p-quantile of values.
+func Quantile(values []float64, p float64) (float64, error) {
+	q, err := Quantiles(values, p)
+	if err != nil {
+		return 0, err
+	}
+	return q[0], nil
+}
+
+// Quantiles returns one quantile of values for each probability.
+func Quantiles(values []float64, probabilities ...float64) ([]float64, error) {
+	if err := cmp.Or(checkValues("the sample", values), checkProbabilities("probabilities", probabilities...)); err != nil {
+		return nil, err
+	}
+	ordered, q := sorted(values), make([]float64, len(probabilities))
+	for i, p := range probabilities {
+		q[i] = ordered.quantile(p)
+	}
+	return q, nil
+}
+
+// Intervals returns each input's central prediction interval at a level such as 0.95.
+func Intervals(samples [][]float64, level float64) (lo, hi []float64, err error) {
+	if err := cmp.Or(checkSamples(samples, 1), checkProbabilities("the level", level)); err != nil {
+		return nil, nil, err
+	}
+	lo, hi = make([]float64, len(samples)), make([]float64, len(samples))
+	for i, row := range samples {
+		lo[i], hi[i] = sorted(row).central(level)
+	}
+	return lo, hi, nil
+}
+
+// orderStatistics is a sample in increasing order.
+type orderStatistics []float64
+
+func sorted(values []float64) orderStatistics {
+	s := slices.Clone(values)
+	slices.Sort(s)
+	return s
+}
+
+func (s orderStatistics) quantile(p float64) float64 {
+	position := p * float64(len(s)-1)
+	i := int(position)
+	if i == len(s)-1 || s[i] == s[i+1] {
+		return s[i]
+	}
+	weight := position - float64(i)
+	return (1-weight)*s[i] + weight*s[i+1]
+}
+
+func (s orderStatistics) central(level float64) (lo, hi float64) {
+	return s.quantile((1 - level) / 2), s.quantile((1 + level) / 2)
+}
