@@ -6,8 +6,9 @@
 //
 // A series' name decides its look. Each solver, baseline and mechanism has its own colour and
 // marker, and "truth" and "oracle" are dashed black. A name with a qualifier in parentheses, such
-// as "EM (no dropout)", is a dashed variant of "EM". Other names take unused colours in order of
-// appearance. Layers with the same name share one legend entry, and the empty name has none.
+// as "EM (no dropout)", is a dashed variant of "EM", and likewise for any other name in the figure.
+// The remaining names take unused colours in order of appearance.
+// Layers with the same name share one legend entry, and the empty name has none.
 //
 // Text is plain Unicode in DejaVu Sans; a character that the font lacks is drawn as �.
 package chart
@@ -29,6 +30,7 @@ type Figure struct {
 	title         string // above all panels
 	notes         []string
 	letters       bool
+	shareY        bool
 	width, height float64 // inches; zero is automatic
 	dpi           int
 	err           error
@@ -38,6 +40,7 @@ type panel struct {
 	title  string
 	x, y   axis
 	layers []layer
+	peers  []layer // of other panels, which the y axis must also span
 	edits  []func(*plot.Plot)
 }
 
@@ -105,6 +108,12 @@ func (f *Figure) Labels(x, y string) *Figure {
 // Letters puts (a), (b), … before the panels' titles.
 func (f *Figure) Letters() *Figure {
 	f.letters = true
+	return f
+}
+
+// ShareY gives the panels in each row of a grid one automatic y range, so that they can be compared.
+func (f *Figure) ShareY() *Figure {
+	f.shareY = true
 	return f
 }
 

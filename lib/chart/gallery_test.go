@@ -76,7 +76,7 @@ func gallery() map[string]*Figure {
 			MechanismBars("Bars on a log axis, under a title that wraps", summaries).LogY(),
 			New("Tiny values", "x", "y").Points("mine", []float64{1e6, 2e6, 4e6}, []float64{1e-7, 3e-7, -2e-7}),
 		).Letters(),
-		"clouds": Grid(3, clouds...),
+		"clouds": Grid(3, clouds...).ShareY(),
 	}
 }
 

@@ -92,11 +92,16 @@ func (f *Figure) drawPanels(page surface, c draw.Canvas, all []series, columns, 
 		if f.letters {
 			p.title = "(" + strings.Repeat(string(rune('a'+i%26)), 1+i/26) + ") " + p.title
 		}
+		column, row := i%columns, i/columns
+		if f.shareY {
+			for _, peer := range f.panels[row*columns : min((row+1)*columns, len(f.panels))] {
+				p.peers = append(p.peers, peer.layers...)
+			}
+		}
 		fr, err := newFrame(painter{p, all, page}, cell)
 		if err != nil {
 			return fmt.Errorf("panel %q: %w", p.title, err)
 		}
-		column, row := i%columns, i/columns
 		frames[i] = fr
 		left[column], right[column] = max(left[column], fr.left()), max(right[column], fr.right(cell.Y))
 		top[row], bottom[row] = max(top[row], fr.top()), max(bottom[row], fr.bottom()+cellGap)

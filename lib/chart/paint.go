@@ -162,6 +162,9 @@ func (p painter) paintBars(c draw.Canvas, l layer, at func(x, y float64) vg.Poin
 	categories, names := p.bars()
 	width := 0.76 / float64(len(names))
 	for i, height := range l.y {
+		if height == 0 {
+			continue
+		}
 		left := float64(slices.Index(categories, l.categories[i])) - 0.38 + width*float64(slices.Index(names, l.name))
 		left, right := left+0.04*width, left+0.96*width
 		paintBar(c, p.style(l), at(left, 0), at(right, height))

@@ -67,14 +67,21 @@ func (p painter) newPlot() (*plot.Plot, error) {
 	}
 	var xs, ys, flushX, flushY []float64
 	for _, l := range p.layers {
+		if l.kind == heatKind {
+			flushX = append(flushX, l.x...)
+		} else {
+			xs = append(xs, l.x...)
+		}
+	}
+	for _, l := range slices.Concat(p.layers, p.peers) {
 		switch l.kind {
 		case heatKind:
-			flushX, flushY = append(flushX, l.x...), append(flushY, l.y...)
-			continue
+			flushY = append(flushY, l.y...)
 		case barsKind, histogramKind:
-			flushY = append(flushY, 0)
+			ys, flushY = append(ys, l.y...), append(flushY, 0)
+		default:
+			ys = append(append(ys, l.y...), l.upper...)
 		}
-		xs, ys = append(xs, l.x...), append(append(ys, l.y...), l.upper...)
 	}
 	categories, _ := p.bars()
 	if len(categories) > 0 {
@@ -147,7 +154,7 @@ func (f *frame) right(cellHeight vg.Length) vg.Length {
 	if f.heat != nil {
 		return f.heat.barRoom(cellHeight-60) + gap
 	}
-	return 12
+	return 15
 }
 
 func (f *frame) top() vg.Length { return f.title.height() + gap }
@@ -161,7 +168,8 @@ func (f *frame) xTicksHeight() (h vg.Length) {
 	return h + tickRoom
 }
 
-// draw fills the data area c and decorates around it. Labels in a column share its left margin.
+// draw fills the data area c and decorates around it. The y labels of a column line up
+// at its left margin, unless that would strand one far from its axis.
 func (f *frame) draw(area draw.Canvas, leftMargin vg.Length) {
 	c := f.plot.DataCanvas(area)
 	toX, toY := f.plot.Transforms(&c)
@@ -197,7 +205,7 @@ func (f *frame) draw(area draw.Canvas, leftMargin vg.Length) {
 
 	f.title.draw(c, c.Center().X, area.Max.Y+f.top(), centred)
 	f.xLabel.draw(c, c.Center().X, area.Min.Y-f.xTicksHeight()-gap/2, centred)
-	f.yLabel.drawUpward(c, area.Min.X-leftMargin, c.Center().Y)
+	f.yLabel.drawUpward(c, area.Min.X-min(leftMargin, f.left()+12), c.Center().Y)
 	if f.heat != nil {
 		f.heat.drawBar(area)
 	}

@@ -66,9 +66,9 @@ var fixedStyles = []namedStyle{
 	{"MC Dropout", style{wine, lineWidth, nil, markers[3]}},
 	{"DeepHetero", style{olive, lineWidth, nil, markers[7]}},
 	{"transport", style{indigo, 2, nil, markers[0]}},
-	{"injection", style{olive, 2.4, nil, markers[1]}},
+	{"injection", style{sky, 2.4, nil, markers[1]}},
 	{"remainder", style{vermilion, lineWidth, nil, markers[2]}},
-	{"residual", style{grey, 1.2, dashPatterns[1], markers[3]}},
+	{"residual", style{slate, 1.2, dashPatterns[1], markers[3]}},
 	{"data", style{slate, 1.2, nil, markers[0]}},
 }
 
@@ -127,6 +127,9 @@ func styleSeries(panels []panel) []series {
 			if fixed := fixedIndex(base); fixed >= 0 {
 				s.style = fixedStyles[fixed].style
 			} else {
+				if !slices.ContainsFunc(all, func(other series) bool { return other.name == base }) {
+					base = s.name // There is nothing for it to be a variant of.
+				}
 				if _, seen := bases[base]; !seen {
 					bases[base] = spareStyle(spare, len(bases))
 				}
