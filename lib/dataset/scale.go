@@ -1,0 +1,76 @@
+package dataset
+
+import (
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+)
+
+// Scale is the mean and standard deviation of each column.
+type Scale struct {
+	Mean, SD []float64
+}
+
+// ScaleOf returns the scale of the rows. A constant column gets the standard deviation 1.
+func ScaleOf(rows [][]float64) Scale {
+	if len(rows) == 0 {
+		return Scale{}
+	}
+	scale := Identity(len(rows[0]))
+	for j := range scale.Mean {
+		column := Column(rows, j)
+		if scale.Mean[j] = column[0]; slices.Min(column) < slices.Max(column) {
+			scale.Mean[j], scale.SD[j] = stat.PopMeanStdDev(column, nil)
+		}
+	}
+	return scale
+}
+
+// Identity returns the scale that leaves rows of the given length as they are.
+func Identity(length int) Scale {
+	return Scale{Mean: make([]float64, length), SD: slices.Repeat([]float64{1}, length)}
+}
+
+// Validate reports an error unless the scale can standardize rows of the given length.
+func (s Scale) Validate(length int) error {
+	if err := CheckRow(s.Mean, length); err != nil {
+		return fmt.Errorf("the mean: %w", err)
+	}
+	if err := CheckRow(s.SD, length); err != nil {
+		return fmt.Errorf("the standard deviation: %w", err)
+	}
+	if length == 0 || slices.Min(s.SD) <= 0 {
+		return fmt.Errorf("the standard deviations %v must be positive", s.SD)
+	}
+	return nil
+}
+
+// Standardize returns the row in standardized units.
+func (s Scale) Standardize(row []float64) []float64 {
+	standard := make([]float64, len(row))
+	for j, v := range row {
+		standard[j] = (v - s.Mean[j]) / s.SD[j]
+	}
+	return standard
+}
+
+// Restore returns standardized values in the data's own units. They may be several rows, end to end.
+func (s Scale) Restore(values []float64) []float64 {
+	restored := make([]float64, len(values))
+	for i, v := range values {
+		j := i % len(s.Mean)
+		restored[i] = s.Mean[j] + s.SD[j]*v
+	}
+	return restored
+}
+
+// RestoreVar is Restore for variances.
+func (s Scale) RestoreVar(variances []float64) []float64 {
+	restored := make([]float64, len(variances))
+	for i, v := range variances {
+		sd := s.SD[i%len(s.SD)]
+		restored[i] = sd * sd * v
+	}
+	return restored
+}

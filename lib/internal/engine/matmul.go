@@ -1,0 +1,36 @@
+package engine
+
+import (
+	"strings"
+
+	"github.com/gomlx/gomlx/pkg/core/graph"
+	"github.com/gomlx/gomlx/pkg/core/shapes"
+)
+
+// generalDotGradient is GoMLX's own rule. It broadcasts, multiplies and sums, which XLA's CPU
+// compiler does not recognize as a matrix product, so training with it is some twenty times slower.
+var generalDotGradient = graph.VJPRegistration[graph.NodeTypeDotGeneral]
+
+func init() { graph.VJPRegistration[graph.NodeTypeDotGeneral] = dotGradient }
+
+// dotGradient differentiates x·W as v·Wᵀ and xᵀ·v, and leaves other products to GoMLX.
+func dotGradient(node *graph.Node, adjoints []*graph.Node, shape shapes.Shape) []*graph.Node {
+	if !isMatrixProduct(node) {
+		return generalDotGradient(node, adjoints, shape)
+	}
+	x, w, v := node.Inputs()[0], node.Inputs()[1], adjoints[0]
+	return []*graph.Node{
+		graph.DotGeneral(v, []int{1}, nil, w, []int{1}, nil),
+		graph.DotGeneral(x, []int{0}, nil, v, []int{0}, nil),
+	}
+}
+
+func isMatrixProduct(node *graph.Node) bool {
+	x, w := node.Inputs()[0], node.Inputs()[1]
+	if x.Rank() != 2 || w.Rank() != 2 || node.Rank() != 2 || x.DType() != node.DType() || w.DType() != node.DType() {
+		return false
+	}
+	// GoMLX shows the axes only in the node's description, and shapes cannot tell x·W from x·Wᵀ.
+	description := node.String()
+	return strings.Contains(description, "lhsContractingAxes=[1]") && strings.Contains(description, "rhsContractingAxes=[0]")
+}

@@ -1,0 +1,259 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"time"
+
+	"github.com/gomlx/gomlx/pkg/core/graph"
+	"github.com/gomlx/gomlx/pkg/core/tensors"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/varpath/varpath/lib/internal/seed"
+	"github.com/varpath/varpath/lib/progress"
+)
+
+// Problem is the model's side of a training run.
+type Problem struct {
+	// Name labels the progress reports.
+	Name   string
+	Layout Layout
+	// Examples is the size of the training set.
+	Examples int
+	// Shard is the most examples in one graph call. A batch is cut into shards that fit a core's
+	// cache and run side by side. Their gradients are added in a fixed order.
+	Shard int
+	// Inputs returns the tensors for some examples. first counts the examples that the run has used
+	// before them: noise that is seeded by it is the same after a resume. Calls may be concurrent.
+	Inputs func(examples []int, first int) []*tensors.Tensor
+	// Loss returns the mean loss over a shard.
+	Loss func(weights, inputs []*graph.Node) *graph.Node
+}
+
+// Result is a finished training run.
+type Result struct {
+	Weights Weights
+	// Losses holds the mean training loss over each of up to 100 equal stretches of the run.
+	Losses []float64
+}
+
+// Checkpoint is all that a run needs to go on as if it had never stopped.
+type Checkpoint struct {
+	Step      int
+	Variables []savedVariable
+	Losses    []float64
+	// LossSum and LossCount cover the stretch that is under way.
+	LossSum   float64
+	LossCount int
+}
+
+// Checkpoints keeps the latest checkpoint of one run.
+type Checkpoints interface {
+	Load() (Checkpoint, bool)
+	// Save reports its own failures: training is worth going on with even if it cannot be resumed.
+	Save(Checkpoint)
+}
+
+type checkpointsKey struct{}
+
+// WithCheckpoints makes the training run under the context resumable.
+func WithCheckpoints(ctx context.Context, checkpoints Checkpoints) context.Context {
+	return context.WithValue(ctx, checkpointsKey{}, checkpoints)
+}
+
+const (
+	lossPoints      = 100
+	checkpointEvery = 10 * time.Second
+	// timedSteps are timed, after the first step has compiled the graphs, to say how long the run will take.
+	timedSteps = 20
+)
+
+// Train minimizes the problem's loss with Adam. The same settings give the same weights,
+// however often the run is interrupted.
+func Train(ctx context.Context, problem Problem, settings Settings) (result Result, err error) {
+	if err := settings.Validate(); err != nil {
+		return Result{}, err
+	}
+	err = Guard(func() error {
+		run, err := newRun(problem, settings)
+		if err != nil {
+			return err
+		}
+		defer run.close()
+		result, err = run.finish(ctx)
+		return err
+	})
+	return result, err
+}
+
+type run struct {
+	problem   Problem
+	settings  Settings
+	shard     int
+	gradient  *Program
+	optimizer *optimizer
+	order     shuffler
+	state     Checkpoint
+}
+
+func newRun(problem Problem, settings Settings) (r *run, err error) {
+	r = &run{problem: problem, settings: settings, order: shuffler{seed: settings.Seed, size: problem.Examples}}
+	shards := (settings.Batch + problem.Shard - 1) / problem.Shard
+	r.shard = (settings.Batch + shards - 1) / shards
+	if r.optimizer, err = newOptimizer(settings, problem.Layout.Random(seed.New(settings.Seed, seed.Weights, 0, 0))); err != nil {
+		return nil, err
+	}
+	r.gradient, err = NewProgram(func(args []*graph.Node) []*graph.Node {
+		weights := problem.Layout.Unpack(args[0])
+		loss := graph.Mul(args[1], problem.Loss(weights, args[2:]))
+		parts := append(graph.Gradient(loss, weights...), loss)
+		for i, part := range parts {
+			parts[i] = graph.Reshape(part, part.Shape().Size())
+		}
+		return []*graph.Node{graph.Concatenate(parts, 0)}
+	})
+	return r, err
+}
+
+func (r *run) close() {
+	r.gradient.Close()
+	r.optimizer.close()
+}
+
+func (r *run) finish(ctx context.Context) (Result, error) {
+	checkpoints, _ := ctx.Value(checkpointsKey{}).(Checkpoints)
+	if err := r.resume(ctx, checkpoints); err != nil {
+		return Result{}, err
+	}
+	first, saved := r.state.Step, time.Now()
+	var compiled time.Time
+	for r.state.Step < r.settings.Steps {
+		if err := ctx.Err(); err != nil {
+			return Result{}, errors.Join(err, r.save(checkpoints))
+		}
+		if err := r.step(ctx); err != nil {
+			return Result{}, err
+		}
+		switch r.state.Step - first {
+		case 1:
+			compiled = time.Now()
+		case 1 + timedSteps:
+			r.announce(ctx, time.Since(compiled)/timedSteps)
+		}
+		if time.Since(saved) > checkpointEvery {
+			if err := r.save(checkpoints); err != nil {
+				return Result{}, err
+			}
+			saved = time.Now()
+		}
+	}
+	weights := Weights(tensors.MustCopyFlatData[float32](r.optimizer.average.MustValue()))
+	if weights.Validate(r.problem.Layout) != nil {
+		return Result{}, r.diverged()
+	}
+	return Result{Weights: weights, Losses: r.state.Losses}, nil
+}
+
+func (r *run) announce(ctx context.Context, perStep time.Duration) {
+	if left := perStep * time.Duration(r.settings.Steps-r.state.Step); left > 3*time.Second {
+		progress.Notify(ctx, fmt.Sprintf("Training %s will take about %s.", r.problem.Name, left.Round(time.Second)))
+	}
+}
+
+func (r *run) resume(ctx context.Context, checkpoints Checkpoints) error {
+	if checkpoints == nil {
+		return nil
+	}
+	state, found := checkpoints.Load()
+	if !found {
+		return nil
+	}
+	r.state = state
+	progress.Notify(ctx, fmt.Sprintf("Resuming %s at step %d of %d.", r.problem.Name, state.Step, r.settings.Steps))
+	return r.optimizer.restore(state.Variables)
+}
+
+func (r *run) save(checkpoints Checkpoints) (err error) {
+	if checkpoints == nil || r.state.Step == 0 {
+		return nil
+	}
+	if r.state.Variables, err = r.optimizer.snapshot(); err != nil {
+		return err
+	}
+	checkpoints.Save(r.state)
+	return nil
+}
+
+// step takes one optimizer step and reports the loss at the end of each stretch.
+func (r *run) step(ctx context.Context) error {
+	gradients, err := r.gradients()
+	if err != nil {
+		return err
+	}
+	loss, err := r.optimizer.step(r.state.Step, gradients)
+	if err != nil {
+		return err
+	}
+	if math.IsNaN(loss) || math.IsInf(loss, 0) {
+		return r.diverged()
+	}
+	state, steps := &r.state, r.settings.Steps
+	state.Step++
+	state.LossSum += loss
+	state.LossCount++
+	if state.Step*lossPoints/steps > (state.Step-1)*lossPoints/steps {
+		mean := state.LossSum / float64(state.LossCount)
+		state.Losses, state.LossSum, state.LossCount = append(state.Losses, mean), 0, 0
+		progress.Report(ctx, progress.Event{Task: "training " + r.problem.Name, Done: state.Step, Total: steps, Loss: mean, HasLoss: true})
+	}
+	return nil
+}
+
+func (r *run) diverged() error {
+	return fmt.Errorf("training %s diverged at step %d: the loss is not finite; lower LearningRate (%g)",
+		r.problem.Name, r.state.Step, r.settings.LearningRate)
+}
+
+// gradients returns each shard's part of the batch's gradient.
+func (r *run) gradients() ([]*tensors.Tensor, error) {
+	batch := r.settings.Batch
+	first := r.state.Step * batch
+	examples := r.order.take(first, batch)
+	weights := []*tensors.Tensor{r.optimizer.weights.MustValue()}
+	gradients := make([]*tensors.Tensor, (batch+r.shard-1)/r.shard)
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range gradients {
+		group.Go(func() error {
+			shard := examples[i*r.shard : min((i+1)*r.shard, batch)]
+			share := Tensor([]float32{float32(len(shard)) / float32(batch)})
+			outputs, err := r.gradient.Run(weights, append([]*tensors.Tensor{share}, r.problem.Inputs(shard, first+i*r.shard)...)...)
+			if err == nil {
+				gradients[i] = outputs[0]
+			}
+			return err
+		})
+	}
+	return gradients, group.Wait()
+}
+
+// shuffler is an endless list of example indices: one seeded permutation after another.
+type shuffler struct {
+	seed        uint64
+	size, epoch int
+	permutation []int
+}
+
+func (s *shuffler) take(first, count int) []int {
+	examples := make([]int, count)
+	for i := range examples {
+		if epoch := (first + i) / s.size; s.permutation == nil || epoch != s.epoch {
+			s.epoch, s.permutation = epoch, seed.New(s.seed, seed.Shuffle, epoch, 0).Perm(s.size)
+		}
+		examples[i] = s.permutation[(first+i)%s.size]
+	}
+	return examples
+}

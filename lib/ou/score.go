@@ -1,0 +1,64 @@
+package ou
+
+import (
+	"errors"
+
+	"github.com/gomlx/gomlx/pkg/core/graph"
+)
+
+// Score is a conditional score field s(t, y, x) (equation 3), written as a GoMLX graph.
+// A network and an oracle are both a Score, so a solver cannot tell them apart.
+//
+// The input x is in the data's own units. The response y and the score are standardized.
+type Score struct {
+	// Dim is the length of y.
+	Dim int
+	// Condition turns an input into the numbers that Graph needs to know about it.
+	// Every input must give equally many.
+	Condition func(x []float64) ([]float64, error)
+	// Weights are arrays that are sent to the device once and handed to Graph.
+	Weights []Weight
+	// Graph returns the score at each row of the query, shaped and typed like its Y.
+	Graph func(Query) *graph.Node
+}
+
+// Weight is one array of a score, in row-major order.
+type Weight struct {
+	Dims   []int
+	Values []float32
+}
+
+// Query asks for the score at many values of y, which belong to a few inputs, at one time.
+type Query struct {
+	// T is the time, a float64 scalar.
+	T *graph.Node
+	// Y is float64, shaped [rows, Dim].
+	Y *graph.Node
+	// X holds what Condition returned: float64, shaped [inputs, length].
+	X *graph.Node
+	// Owner is the input that each row belongs to: int32, shaped [rows, 1].
+	Owner *graph.Node
+	// Weights are the score's Weights, in the precision in which to use them.
+	Weights []*graph.Node
+}
+
+// PerRow spreads values that were computed once per input over the rows.
+func (q Query) PerRow(perInput *graph.Node) *graph.Node {
+	return graph.Gather(perInput, q.Owner)
+}
+
+// Plus returns the score s(t, y, x) + term(t, y): the way to plant a known error in an oracle.
+func (s Score) Plus(term func(t, y *graph.Node) *graph.Node) Score {
+	if base := s.Graph; base != nil {
+		s.Graph = func(q Query) *graph.Node { return graph.Add(base(q), term(q.T, q.Y)) }
+	}
+	return s
+}
+
+// Validate reports a score that lacks one of its parts.
+func (s Score) Validate() error {
+	if s.Dim < 1 || s.Condition == nil || s.Graph == nil {
+		return errors.New("the score needs a positive Dim, a Condition and a Graph")
+	}
+	return nil
+}

@@ -1,0 +1,88 @@
+package scorenet
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/gomlx/gomlx/pkg/core/graph"
+
+	"github.com/varpath/varpath/lib/dataset"
+	"github.com/varpath/varpath/lib/internal/engine"
+	"github.com/varpath/varpath/lib/ou"
+)
+
+// Network is a trained score network, with the settings that made it.
+type Network struct {
+	Recipe         Recipe
+	XScale, YScale dataset.Scale
+	// Weights are the moving average at the end of training.
+	Weights engine.Weights
+	// Losses holds the mean training loss over each of up to 100 equal stretches of the run.
+	Losses []float64
+	// ValidationLoss is Loss on the validation split, or 0 if there was none.
+	ValidationLoss float64
+}
+
+func (n *Network) layout() engine.Layout {
+	return n.Recipe.layout(len(n.XScale.Mean), len(n.YScale.Mean))
+}
+
+// Validate reports a network whose parts do not fit together, such as one read from a damaged file.
+func (n *Network) Validate() error {
+	if n == nil {
+		return errors.New("there is no network")
+	}
+	if err := cmp.Or(n.Recipe.Validate(), n.XScale.Validate(len(n.XScale.Mean)), n.YScale.Validate(len(n.YScale.Mean))); err != nil {
+		return err
+	}
+	return n.Weights.Validate(n.layout())
+}
+
+// Score returns the network as a score field, s = ε̂/ϑ.
+func (n *Network) Score() ou.Score {
+	if err := n.Validate(); err != nil {
+		return ou.Score{Dim: 1, Condition: func([]float64) ([]float64, error) { return nil, err }, Graph: n.score}
+	}
+	layout := n.layout()
+	matrices := layout.Split(n.Weights)
+	score := ou.Score{Dim: len(n.YScale.Mean), Condition: n.condition, Graph: n.score}
+	for i, shape := range layout {
+		score.Weights = append(score.Weights, ou.Weight{Dims: []int{shape.Rows, shape.Cols}, Values: matrices[i]})
+	}
+	if score.Dim == 1 {
+		score.Weights = append(score.Weights, responsePieces(matrices[yEncoder], matrices[yEncoderBias], matrices[yBlock])...)
+	}
+	return score
+}
+
+func (n *Network) condition(x []float64) ([]float64, error) {
+	if err := dataset.CheckRow(x, len(n.XScale.Mean)); err != nil {
+		return nil, err
+	}
+	return n.XScale.Standardize(x), nil
+}
+
+// score computes the three blocks that depend on (t, x) once per input, and the rest once per row.
+func (n *Network) score(q ou.Query) *graph.Node {
+	l, precision := layers{n.Recipe, q.Weights}, q.Weights[0].DType()
+	a := graph.Exp(graph.MulScalar(q.T, -0.5))
+	noise := graph.Sqrt(graph.OneMinus(graph.Square(a)))
+
+	ht := l.encodeTime(graph.ConvertDType(graph.Reshape(graph.Log(noise), 1, 1), precision))
+	hx := l.encode(xEncoder, graph.ConvertDType(q.X, precision))
+	perInput := graph.Add(graph.Add(l.block(tBlock, ht), l.inputBlock(hx)), l.block(productBlock, graph.Mul(ht, hx)))
+
+	y := graph.ConvertDType(q.Y, precision)
+	var perRow *graph.Node
+	if pieces := q.Weights[len(n.layout()):]; len(pieces) > 0 {
+		perRow = lookUpPiece(pieces, y)
+	} else {
+		perRow = l.block(yBlock, l.encode(yEncoder, y))
+	}
+
+	head := graph.ConvertDType(l.trunk(graph.Add(q.PerRow(perInput), perRow), nil), q.Y.DType())
+	if n.Recipe.Preconditioned {
+		head = graph.Sub(graph.Mul(a, head), graph.Mul(noise, q.Y))
+	}
+	return graph.Div(head, noise)
+}

@@ -1,0 +1,133 @@
+// Package scorenet is the learned score: the network of C.1, trained by denoising score matching.
+package scorenet
+
+import (
+	"fmt"
+
+	"github.com/varpath/varpath/lib/internal/engine"
+	"github.com/varpath/varpath/lib/ou"
+)
+
+// Placement says after which trunk layers dropout sits. The paper does not say.
+type Placement string
+
+// The placements.
+const (
+	AfterFirst Placement = "first"
+	AfterLast  Placement = "last"
+	AfterEvery Placement = "every"
+)
+
+// Recipe is everything that decides a trained network, apart from the data.
+// Start from Paper, Standard or Calibrated and change fields.
+type Recipe struct {
+	// Width is the size of every hidden layer, and Depth the number of trunk layers.
+	Width, Depth int
+	// Frequencies is F_σ, the number of dyadic Fourier frequencies that encode log ϑ_t.
+	Frequencies int
+	// Dropout is the chance of dropping a unit during training, and DropoutAt says where.
+	Dropout   float64
+	DropoutAt Placement
+	// Preconditioned makes the head ε̂ = −ϑ·y + a·net, which is right at large t whatever net is.
+	// Training then draws the angle arccos(a_t) uniformly and weights the head's error by e^t.
+	Preconditioned bool
+
+	// Delta and Horizon bound the training times.
+	Delta, Horizon float64
+	// Gamma weights the score's squared error by ϑ^(2γ). A preconditioned network ignores it.
+	Gamma float64
+	// Times is the number of diffusion times drawn for each example.
+	Times int
+
+	// Steps is the number of updates, and Batch the number of examples in each.
+	Steps, Batch int
+	// LearningRate is reached after Warmup steps, and then falls to zero along a cosine.
+	LearningRate float64
+	Warmup       int
+	// WeightDecay is AdamW's. Clip bounds the gradient's norm. Zero turns either off.
+	WeightDecay, Clip float64
+	// EMA is the decay of the moving average of the weights, which is the network that is kept.
+	EMA float64
+	// Seed decides the starting weights, the order of the examples and all training noise.
+	Seed uint64
+}
+
+// paperExamples is the size of the training set that the paper's epochs refer to.
+const paperExamples = 45_000
+
+// Paper returns Table 6: 500 epochs in batches of 1,024.
+func Paper() Recipe {
+	return Recipe{
+		Width: 128, Depth: 4, Frequencies: 8, Dropout: 0.1, DropoutAt: AfterFirst,
+		Delta: ou.DefaultDelta, Horizon: ou.DefaultHorizon, Gamma: 0.7617, Times: 8,
+		Steps: 500 * paperExamples / 1024, Batch: 1024,
+		LearningRate: 9.1685e-4, WeightDecay: 1e-5, Clip: 1, EMA: 0.999,
+	}
+}
+
+// PaperXsinx returns Table 7, the paper's exceptions for Xsinx-Hetero.
+func PaperXsinx() Recipe {
+	r := Paper()
+	r.Width, r.Batch, r.Steps, r.Warmup = 256, 512, 300*paperExamples/512, 50*paperExamples/512
+	r.LearningRate, r.WeightDecay, r.Gamma, r.Clip = 2.0271e-4, 1e-6, 0.8174, 2
+	return r
+}
+
+// Standard returns the paper's network with a shorter run, in smaller batches at a higher rate.
+func Standard() Recipe {
+	r := Paper()
+	r.Batch, r.LearningRate = 128, 2e-3
+	return r.WithSteps(10_000)
+}
+
+// Calibrated returns our recipe, under which the solvers agree: a preconditioned head and no dropout.
+func Calibrated() Recipe {
+	r := Standard()
+	r.Width, r.Dropout, r.Preconditioned, r.Gamma = 64, 0, true, 0
+	r.Batch, r.Times, r.LearningRate = 256, 4, 4e-3
+	return r.WithSteps(8_000)
+}
+
+// WithSteps returns the recipe for a run of another length, with the warm-up scaled to 2% of it
+// and the moving average to its last 5%.
+func (r Recipe) WithSteps(steps int) Recipe {
+	r.Steps, r.Warmup, r.EMA = steps, steps/50, 1-20/float64(max(steps, 20))
+	return r
+}
+
+// Validate names the first setting that is out of range.
+func (r Recipe) Validate() error {
+	for _, size := range []struct {
+		name        string
+		value, most int
+	}{{"Width", r.Width, 2048}, {"Depth", r.Depth, 32}, {"Frequencies", r.Frequencies, 16}, {"Times", r.Times, 512}} {
+		if size.value < 1 || size.value > size.most {
+			return fmt.Errorf("the setting %s = %d must be from 1 to %d", size.name, size.value, size.most)
+		}
+	}
+	switch {
+	case !(r.Dropout >= 0 && r.Dropout < 1):
+		return fmt.Errorf("the setting Dropout = %g must be at least 0 and below 1", r.Dropout)
+	case r.Dropout > 0 && r.DropoutAt != AfterFirst && r.DropoutAt != AfterLast && r.DropoutAt != AfterEvery:
+		return fmt.Errorf("the setting DropoutAt = %q must be %s, %s or %s", r.DropoutAt, AfterFirst, AfterLast, AfterEvery)
+	case !(r.Gamma >= 0 && r.Gamma <= 2):
+		return fmt.Errorf("the setting Gamma = %g must be from 0 to 2", r.Gamma)
+	}
+	if err := ou.CheckInterval(r.Delta, r.Horizon); err != nil {
+		return err
+	}
+	return r.settings().Validate()
+}
+
+func (r Recipe) settings() engine.Settings {
+	return engine.Settings{
+		Steps: r.Steps, Batch: r.Batch, LearningRate: r.LearningRate, Warmup: r.Warmup, Cosine: true,
+		WeightDecay: r.WeightDecay, Clip: r.Clip, EMA: r.EMA, Seed: r.Seed,
+	}
+}
+
+// dropsAfter says whether dropout follows a trunk layer, counted from 0.
+func (r Recipe) dropsAfter(layer int) bool {
+	return r.Dropout > 0 && (r.DropoutAt == AfterEvery ||
+		r.DropoutAt == AfterFirst && layer == 0 || r.DropoutAt == AfterLast && layer == r.Depth-1)
+}

@@ -1,0 +1,30 @@
+package study
+
+import (
+	"github.com/varpath/varpath/lib/dataset"
+	"github.com/varpath/varpath/lib/internal/seed"
+	"github.com/varpath/varpath/lib/internal/store"
+)
+
+// setPrint stands for a set in a key: its size and two random projections of its standardized values.
+// Any edit moves them, and unlike a hash they survive the last-digit differences between platforms.
+func setPrint(data dataset.Splits, set dataset.Set) [3]float64 {
+	random := seed.New(0, seed.Fingerprint, 0, 0)
+	sums := [3]float64{float64(set.Len())}
+	add := func(row []float64, scale dataset.Scale) {
+		for j, v := range row {
+			v = (v - scale.Mean[j]) / scale.SD[j]
+			sums[1] += v * (random.Float64() - 0.5)
+			sums[2] += v * (random.Float64() - 0.5)
+		}
+	}
+	for i := range set.X {
+		add(set.X[i], data.XScale)
+		add(set.Y[i], data.YScale)
+	}
+	return sums
+}
+
+func resultKey(name string, parts []any) (store.Key, error) {
+	return store.NewKey("result", name, resultVersion, name, parts)
+}

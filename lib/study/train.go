@@ -1,0 +1,66 @@
+package study
+
+import (
+	"context"
+
+	"github.com/varpath/varpath/lib/baseline"
+	"github.com/varpath/varpath/lib/dataset"
+	"github.com/varpath/varpath/lib/internal/engine"
+	"github.com/varpath/varpath/lib/internal/store"
+	"github.com/varpath/varpath/lib/progress"
+	"github.com/varpath/varpath/lib/scorenet"
+)
+
+// trainingVersion is part of every network's key. Raise it when a recipe would give other weights.
+const trainingVersion = 1
+
+// Train is scorenet.Train, stored and resumable.
+func (lab *Lab) Train(ctx context.Context, data dataset.Splits, recipe scorenet.Recipe) (*scorenet.Network, error) {
+	return train(ctx, lab, "network", data, recipe, scorenet.Train)
+}
+
+// TrainBaseline is baseline.Train, stored and resumable.
+func (lab *Lab) TrainBaseline(ctx context.Context, data dataset.Splits, recipe baseline.Recipe) (*baseline.Model, error) {
+	return train(ctx, lab, "baseline", data, recipe, baseline.Train)
+}
+
+func train[Recipe, Model any](ctx context.Context, lab *Lab, kind string, data dataset.Splits, recipe Recipe,
+	fit func(context.Context, dataset.Splits, Recipe) (*Model, error),
+) (*Model, error) {
+	if err := data.Validate(); err != nil {
+		return nil, err
+	}
+	key, err := store.NewKey(kind, kind+" for "+data.Name, kind, trainingVersion, recipe,
+		data.XScale, data.YScale, setPrint(data, data.Train), setPrint(data, data.Validation))
+	if err != nil {
+		return nil, err
+	}
+	saved := checkpoints{ctx, lab.store, store.Key{Kind: "checkpoint", Label: "checkpoint of the " + key.Label, Hash: key.Hash}}
+	saved.store.Export = ""
+	trained := false
+	model, err := store.Remember(ctx, lab.store, key, func() (*Model, error) {
+		trained = true
+		return fit(engine.WithCheckpoints(ctx, saved), data, recipe)
+	})
+	if trained && err == nil {
+		lab.store.Delete(saved.key)
+	}
+	return model, err
+}
+
+// checkpoints keeps a training run's latest state in the store.
+type checkpoints struct {
+	ctx   context.Context
+	store store.Store
+	key   store.Key
+}
+
+func (c checkpoints) Load() (engine.Checkpoint, bool) {
+	return store.Load[engine.Checkpoint](c.ctx, c.store, c.key)
+}
+
+func (c checkpoints) Save(state engine.Checkpoint) {
+	if err := c.store.Save(c.ctx, c.key, state); err != nil {
+		progress.Notify(c.ctx, "An interrupt would lose the latest training steps: "+err.Error()+".")
+	}
+}
