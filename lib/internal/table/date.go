@@ -97,7 +97,7 @@ func formatDate(days float64) string {
 func (v *values) dateOrder(j int) (order string, either int) {
 	either = -1
 	for i, cell := range v.columns[j] {
-		if len(cell) > 4 && allDigits(cell[:4]) {
+		if len(cell) > 4 && allDigits(cell[:4]) { // the year comes first
 			continue
 		}
 		byDay, dayFits := parseDate(cell, dayFirst)

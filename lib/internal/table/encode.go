@@ -42,6 +42,13 @@ func (s *Schema) apply(t *Table, withTargets bool) (*Data, error) {
 	if err != nil {
 		return nil, err
 	}
+	for k, f := range s.Fields {
+		if f.Kind == Date {
+			v.spellDayCounts(columnOf[k])
+		} else if f.isInput() || f.Kind == Target && withTargets {
+			v.removeUnit(columnOf[k], f.Unit)
+		}
+	}
 	var targets []int
 	if withTargets {
 		targets = pick(columnOf, s.Targets)

@@ -98,7 +98,7 @@ func (l layout) guessHeader(records []record, data int, known *expectation) int 
 			continue
 		}
 		// Of two equally good lines the upper is a title, unless the lower holds units or a slip in the data.
-		if names > most || names == most && !l.isUnits(r) && (words > 1 || r.gap) {
+		if names > most || names == most && !l.isUnits(r) && (words > 1 || r.gap) && !sharesCell(r, records[data:]) {
 			at, most = i, names
 		}
 	}
@@ -115,6 +115,21 @@ func (l layout) guessHeader(records []record, data int, known *expectation) int 
 		}
 	}
 	return -1
+}
+
+// sharesCell reports whether one of a record's words recurs in its column below, as a category does.
+func sharesCell(r record, below []record) bool {
+	for _, other := range below[:min(len(below), probeRows)] {
+		if slices.Equal(other.cells, r.cells) {
+			continue // a repeated header
+		}
+		for j, cell := range r.cells[:min(len(r.cells), len(other.cells))] {
+			if cell == other.cells[j] && !isMissing(cell) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // isLoneName tells the header of row names and one column from a title above two columns.

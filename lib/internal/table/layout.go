@@ -189,7 +189,7 @@ func (l layout) isFooter(rows []record) bool {
 	case totalLabel.MatchString(first):
 	case summaryLabel.MatchString(first) && (outOfPlace || !l.fits(last)):
 	case !l.fits(last) && (values == 0 || values <= words || last.gap):
-	case last.filled() == 1 && l.used > 1 && (outOfPlace || sentence):
+	case last.filled() == 1 && l.used > 1 && (last.gap || sentence):
 	default:
 		return false
 	}

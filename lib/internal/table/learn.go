@@ -33,6 +33,16 @@ func Learn(t *Table, targets []string) (*Schema, *Data, error) {
 		return nil, nil, err
 	}
 	v := newValues(t, &Schema{})
+	units := make([]string, len(t.names))
+	for j, name := range t.names {
+		if roles[j] != "ignore" && roles[j] != "categorical" {
+			units[j] = v.usualUnit(j)
+			v.removeUnit(j, units[j])
+		}
+		if roles[j] == "" && dateName.MatchString(name) {
+			v.spellDayCounts(j)
+		}
+	}
 	data, err := v.labelled(s.Targets)
 	if err != nil {
 		return nil, nil, err
@@ -46,6 +56,7 @@ func Learn(t *Table, targets []string) (*Schema, *Data, error) {
 				return nil, nil, err
 			}
 		}
+		f.Unit = units[j]
 		s.Fields = append(s.Fields, f)
 	}
 	if !slices.ContainsFunc(s.Fields, Field.isInput) {
@@ -191,7 +202,7 @@ func (v *values) identifier(f Field, in input) string {
 			}
 		}
 		n := len(different)
-		if n > 5 && words >= 5*n && filled < manyValues*n {
+		if n > 5 && words >= 5*n && filled < manyValues*n || n > 1 && words >= 4*n && 2*filled < v.Len() && filled < 5*n {
 			return "it is free text"
 		}
 		if n > 1 && n == v.Len() || n > manyValues && 2*n > filled {

@@ -35,6 +35,7 @@ type Schema struct {
 type Field struct {
 	Name string `json:"name"`
 	Kind Kind   `json:"kind"`
+	Unit string `json:"unit,omitempty"` // written after the numbers, as in "39.1 mm"
 
 	// For numbers and dates. Dates count days since 1970 began.
 	Min     float64 `json:"min,omitempty"`

@@ -51,7 +51,7 @@ func categoryKey(cell string) string {
 	case utf8.RuneCountInString(cell) <= 2:
 		return cell
 	}
-	return strings.ToLower(cell)
+	return strings.ToLower(strings.TrimSuffix(cell, "."))
 }
 
 // categories returns the keys of column j, with "" for missing values.
