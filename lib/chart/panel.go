@@ -58,6 +58,7 @@ func newFrame(p painter, cell vg.Point) (*frame, error) {
 	plt.Title.Text, plt.X.Label.Text, plt.Y.Label.Text = "", "", ""
 	plt.X.Padding, plt.Y.Padding, plt.BackgroundColor = 0, 0, nil
 	plt.HideAxes()
+	plt.X.Color, plt.Y.Color = faint(black, 0), faint(black, 0) // In a PDF, a line of no width is still a hairline.
 	return f, nil
 }
 
