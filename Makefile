@@ -22,7 +22,7 @@ kernel:
 	@$(SETUP) jupyter kernel xla warm
 
 test: kernel ## Run the tests, on XLA unless GOMLX_BACKEND is set
-	VARPATH_REQUIRE_XLA=$(if $(GOMLX_BACKEND),,1) go test -timeout 20m ./...
+	VARPATH_REQUIRE_XLA=$(if $(GOMLX_BACKEND),,1) go test -count=1 -timeout 20m ./...
 	@go test -count=1 -v -run '^TestBrowserIsInstalled$$' ./notebooks | sed -n 's/.*\(SKIPPED.*\)/\1/p'
 
 lint: ## Run gofmt, go vet, golangci-lint, shellcheck, ruff and mypy

@@ -7,7 +7,7 @@ set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/paths.sh"
 [[ -e $jupyter_env/.ready && -e $tools/.ready ]] || die "JupyterLab and its kernel are not installed yet: run 'make setup'."
 
-export JUPYTER_PATH=$setup_dir/jupyter
+export JUPYTER_PATH=$setup_dir/jupyter JUPYTER_CONFIG_PATH=$setup_dir/jupyter
 export JUPYTER_CONFIG_DIR=$cache/jupyter/config JUPYTER_DATA_DIR=$cache/jupyter/data
-unset JUPYTER_CONFIG_PATH JUPYTER_RUNTIME_DIR JUPYTERLAB_DIR JUPYTERLAB_SETTINGS_DIR JUPYTERLAB_WORKSPACES_DIR PYTHONPATH PYTHONHOME
+unset JUPYTER_RUNTIME_DIR JUPYTERLAB_DIR JUPYTERLAB_SETTINGS_DIR JUPYTERLAB_WORKSPACES_DIR PYTHONPATH PYTHONHOME
 exec "$jupyter_env/bin/python" -s -B "$@"

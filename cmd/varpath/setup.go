@@ -36,8 +36,8 @@ It is safe to interrupt and repeat.`,
 			case cuda || useInstaller:
 				err = downloadPlugin(cmd.Context(), cuda)
 			case backend.Describe().IsXLA:
-				cmd.Printf("XLA is ready (%s).\n", backend.Describe().Name)
-				return nil
+				_, err = fmt.Fprintf(cmd.OutOrStdout(), "XLA is ready (%s).\n", backend.Describe().Name)
+				return err
 			case os.Getenv("GOMLX_BACKEND") != "" && backend.Describe().Name != "":
 				return errors.New("GOMLX_BACKEND turns XLA off: unset it, then run this again")
 			case runtime.GOOS == "linux" && runtime.GOARCH == "amd64":
@@ -121,6 +121,6 @@ func verifyPlugin(cmd *cobra.Command) error {
 	if output, err := doctor.CombinedOutput(); err != nil {
 		return fmt.Errorf("the new plugin does not work: %w\n%s", err, output)
 	}
-	cmd.Println("XLA is ready.")
-	return nil
+	_, err = fmt.Fprintln(cmd.OutOrStdout(), "XLA is ready.")
+	return err
 }

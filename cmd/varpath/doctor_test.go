@@ -1,0 +1,15 @@
+package main
+
+import "testing"
+
+func TestDoctorSaysWhatIsMissing(t *testing.T) {
+	cmd := withoutXLA(t, "doctor")
+	cmd.Env = append(cmd.Env, "PATH="+t.TempDir(), "MAMBA_EXE=", "CONDA_EXE=")
+	expectExit(t, cmd, 0, "backend   go", "15 times slower", "conda     missing")
+}
+
+func TestDoctorFailsIfNothingCanBeComputed(t *testing.T) {
+	cmd := withoutXLA(t, "doctor")
+	cmd.Env = append(cmd.Env, "GOMLX_BACKEND=xla")
+	expectExit(t, cmd, exitFailure, "no XLA plugin is installed")
+}

@@ -1,0 +1,125 @@
+package notebooks_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/go-rod/rod/lib/input"
+)
+
+func TestTheFirstNotebookDrawsItsPlots(t *testing.T) {
+	paths, _ := filepath.Glob("01-*.ipynb")
+	if len(paths) != 1 {
+		t.Fatalf("want one first notebook, found %q", paths)
+	}
+	// Without the saved outputs, every picture that is found was drawn by this run.
+	var first notebook
+	saved := read(t, paths[0])
+	check(t, json.Unmarshal(saved, &first))
+	for _, c := range first.Cells {
+		if c["cell_type"] == "code" {
+			c["outputs"] = []any{}
+		}
+	}
+	b := openInLab(t, writeNotebook(t, filepath.Join(spaciousDir(t), paths[0]), first.Cells...), "VARPATH_STORE="+t.TempDir())
+	b.runAll()
+	const pictures = "[...document.querySelectorAll('.jp-OutputArea-output img')]"
+	b.waitFor(pictures + ".every(img => img.complete)")
+	want := max(2, bytes.Count(saved, []byte(`"image/png":`)))
+	if got := b.number(pictures + ".filter(img => img.naturalWidth > 200).length"); got < want {
+		t.Errorf("found %d plots, want %d", got, want)
+	}
+	b.photographNotebook("run-all")
+}
+
+func TestTheServerWantsItsToken(t *testing.T) {
+	address, token := startLab(t, t.TempDir())
+	for query, want := range map[string]int{"": http.StatusForbidden, "?token=" + token: http.StatusOK} {
+		response, err := http.Get(address + "/api/contents" + query)
+		check(t, err)
+		check(t, response.Body.Close())
+		if response.StatusCode != want {
+			t.Errorf("with query %q the status is %d, want %d", query, response.StatusCode, want)
+		}
+	}
+}
+
+// moveSlider presses an arrow key on the slider of testdata/slider.gonb and checks what follows.
+func (b tab) moveSlider() {
+	b.t.Helper()
+	picture, err := b.page.Timeout(patience).Element(".varpath-slider img")
+	check(b.t, err)
+	control, err := b.page.Element(".varpath-slider input")
+	check(b.t, err)
+	before, err := picture.Resource()
+	check(b.t, err)
+	check(b.t, control.Type(input.ArrowRight))
+	check(b.t, picture.WaitLoad())
+	after, err := picture.Resource()
+	check(b.t, err)
+	if bytes.Equal(before, after) {
+		b.t.Error("the picture did not change")
+	}
+	if got := b.text("document.querySelector('.varpath-slider').textContent"); got != `frequency <k>  "two" <i>` {
+		b.t.Errorf("the slider reads %q", got)
+	}
+}
+
+func TestASliderIsStillWhenSavedAndMovesWhenRunOrExported(t *testing.T) {
+	needKernel(t)
+	browserPath(t)
+	dir := spaciousDir(t)
+	path := writeNotebook(t, filepath.Join(dir, "01-waves.ipynb"),
+		markdown("# Waves & ripples\n\nWhat is $\\sin(k x_0)$ for $k<3$?\n\n$$\\int_0^1 \\boldsymbol{y}\\,dy$$\n\n[Again](01-waves.ipynb), and [notes](notes.txt)."),
+		program(t, "slider"), code("// Solution\n%%\nshow.Textf(\"answer %d\", 6*7)", "solution"))
+	check(t, os.WriteFile(filepath.Join(dir, "notes.txt"), []byte("notes"), 0o644))
+	if output, err := runNotebooks("--save", path); err != nil {
+		t.Fatalf("%v:\n%s", err, output)
+	}
+
+	t.Run("site", func(t *testing.T) {
+		site := filepath.Join(t.TempDir(), "site")
+		if output, err := python("../kernel-setup/export_site.py", dir, site).CombinedOutput(); err != nil {
+			t.Fatalf("%v:\n%s", err, output)
+		}
+		b := openTab(t, (&url.URL{Scheme: "file", Path: filepath.Join(site, "index.html")}).String())
+		check(t, b.page.Navigate(b.text("document.querySelector('main a').href")))
+		b.waitFor("document.querySelector('.varpath-slider') && window.MathJax?.startup?.promise")
+		b.eval("MathJax.startup.promise.then(() => true)")
+		if formulas, broken := b.count("mjx-container"), b.count("[data-mjx-error]"); formulas != 3 || broken != 0 {
+			t.Errorf("%d formulas are typeset and %d are broken, want 3 and 0", formulas, broken)
+		}
+		if b.count("details:not([open])") != 1 || !strings.Contains(b.text("document.querySelector('details').textContent"), "answer 42") {
+			t.Error("the solution is not folded away with its answer")
+		}
+		for _, link := range b.eval("[...document.querySelectorAll('main p a')].map(a => decodeURI(a.pathname))").Value.Arr() {
+			read(t, link.Str())
+		}
+		b.moveSlider()
+		b.photograph("site", pageHeight)
+	})
+
+	t.Run("lab", func(t *testing.T) {
+		b := openInLab(t, path)
+		b.waitFor("document.querySelector('.varpath-slider img')?.naturalWidth > 200")
+		if b.count(".varpath-slider [oninput]") != 0 {
+			t.Fatal("the saved notebook is trusted, so this test does not see what a new reader sees")
+		}
+		if !b.eval("(cell => cell.inputHidden && cell.outputHidden)(" + panel + ".content.widgets[2])").Value.Bool() {
+			t.Error("the solution is not folded away")
+		}
+		b.photographNotebook("slider-saved")
+		b.runAll()
+		b.moveSlider()
+		if text := b.text(outputs); !strings.Contains(text, "<b>$a$</b>") || !strings.Contains(text, "answer 42") {
+			t.Errorf("want the table's text as it was given, and the solution's answer:\n%s", text)
+		}
+		b.photographNotebook("slider-moved")
+	})
+}

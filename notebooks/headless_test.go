@@ -1,0 +1,90 @@
+package notebooks_test
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// runNotebooks does what "make notebooks" does, to other files.
+func runNotebooks(args ...string) (string, error) {
+	output, err := python(append([]string{"../kernel-setup/run_notebooks.py"}, args...)...).CombinedOutput()
+	return string(output), err
+}
+
+func TestAFailingCellFailsTheRun(t *testing.T) {
+	needKernel(t)
+	for name, c := range map[string]struct{ source, timeout, want string }{
+		"panic":         {"%%\npanic(\"boom\")", "300", "panic: boom"},
+		"silent exit":   {"%%\nos.Exit(3)", "300", "exit status 3"},
+		"stderr":        {"%%\nprintln(6 * 7)", "300", "42"},
+		"compile error": {"%%\nnowhere()", "300", "undefined: nowhere"},
+		"timeout":       {"%%\ntime.Sleep(time.Minute)", "1", "still running after 1 s"},
+		"show.Check":    {importShow + "%%\nshow.Check(errors.New(\"no luck\"))", "300", "Error: no luck"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			path := writeNotebook(t, filepath.Join(spaciousDir(t), "bad.ipynb"), code(c.source))
+			before := read(t, path)
+			output, err := runNotebooks("--save", "--timeout", c.timeout, path)
+			if err == nil || !strings.Contains(output, c.want) {
+				t.Errorf("want a failure that says %q, got %v:\n%s", c.want, err, output)
+			}
+			if !bytes.Equal(read(t, path), before) {
+				t.Error("the failed run was saved")
+			}
+		})
+	}
+}
+
+func TestSavingIsAskedForAndRepeatable(t *testing.T) {
+	needKernel(t)
+	path := writeNotebook(t, filepath.Join(spaciousDir(t), "good.ipynb"),
+		program(t, "progress"), code("%%\nshow.Textf(\"answer %d\", 6*7)", "solution"))
+	run := func(args ...string) []byte {
+		output, err := runNotebooks(append(args, path)...)
+		if err != nil || !strings.Contains(output, "slowest is cell") {
+			t.Fatalf("%v:\n%s", err, output)
+		}
+		return read(t, path)
+	}
+	if written := read(t, path); !bytes.Equal(run(), written) {
+		t.Error("a run without --save changed the file")
+	}
+	saved := run("--save")
+	for text, want := range map[string]bool{"answer 42": true, `"source_hidden": true`: true, "Finished": false, "iopub": false} {
+		if bytes.Contains(saved, []byte(text)) != want {
+			t.Errorf("%q is in the saved file: %t, want %t", text, !want, want)
+		}
+	}
+	if !bytes.Equal(run("--save"), saved) {
+		t.Error("two saves differ")
+	}
+}
+
+func TestACellSaysThatItIsOnTheSlowBackend(t *testing.T) {
+	needKernel(t)
+	empty := t.TempDir()
+	path := writeNotebook(t, filepath.Join(spaciousDir(t), "slow.ipynb"),
+		code("%env GOMLX_BACKEND="+"\n%env VARPATH_CACHE="+empty+"\n%env PJRT_PLUGIN_LIBRARY_PATH="+empty), program(t, "progress"))
+	if output, err := runNotebooks("--save", path); err != nil {
+		t.Fatalf("%v:\n%s", err, output)
+	}
+	if !bytes.Contains(read(t, path), []byte("15 times slower")) {
+		t.Error("the notebook does not mention the slow backend")
+	}
+}
+
+func TestTheSiteRefusesANotebookThatWasNeverRun(t *testing.T) {
+	needKernel(t)
+	dir := spaciousDir(t)
+	writeNotebook(t, filepath.Join(dir, "01-new.ipynb"), code("%%\nfmt.Println(1)"))
+	output, err := python("../kernel-setup/export_site.py", dir, filepath.Join(dir, "site")).CombinedOutput()
+	if err == nil || !bytes.Contains(output, []byte("SAVE=1")) {
+		t.Errorf("got %v:\n%s", err, output)
+	}
+	if _, err := os.Stat(filepath.Join(dir, "site")); err == nil {
+		t.Error("half a site was written")
+	}
+}
