@@ -162,6 +162,7 @@ func forms(rows []sale) map[string]string {
 		"padded titles":        "Sales,,,,\nRows,60,,,\n,,,,\nHouse,,Where and when,,\n" + clean,
 		"comments":             "# a \"comment\n#another\n" + within("# 1,2,3,4,5\n#skip\n"),
 		"units":                header + "m²,%,,,EUR\n" + body,
+		"dashes for units":     header + "-,-,-,-,-\n" + body,
 		"footers":              clean + "Total,,,,123456\n\nSource: the land registry, 2024\n",
 		"empty rows":           within("\n,,,,\n  \n") + ",,,,\n",
 		"empty columns":        "," + strings.ReplaceAll(clean, "\n", ",,\n,"),

@@ -66,11 +66,29 @@ func (l layout) firstData(records []record) int {
 		}
 		first, _ := r.first()
 		values, words := l.tally(r)
-		if l.fits(r) && values > 0 && values >= words && 2*r.filled() > l.used && !strings.HasSuffix(first, ":") {
+		if l.fits(r) && values > 0 && values >= words && 2*r.filled() > l.used && !strings.HasSuffix(first, ":") && !l.isDetail(records[i:]) {
 			return i
 		}
 	}
 	return -1
+}
+
+// isDetail reports whether the first record, a label and a value such as
+// "Run,5", belongs to a few such lines that lead up to a header.
+func (l layout) isDetail(records []record) bool {
+	const mostDetails = 20
+	_, labelStandsOut := l.tally(records[0])
+	for i, r := range records[:min(len(records)-1, mostDetails)] {
+		first, _ := r.first()
+		values, words := l.tally(r)
+		if l.fits(r) && values == 0 && words > 0 && r.filled() >= l.used {
+			return (r.gap || labelStandsOut > 0 && words > 1) && !sharesCell(r, records[i+1:])
+		}
+		if isValue(first) || r.filled() > 2 {
+			break
+		}
+	}
+	return false
 }
 
 // guessHeader picks, from the records above the data, the one with the most names.
@@ -148,7 +166,7 @@ func (l layout) isUnits(r record) bool {
 		switch {
 		case isValue(cell):
 			return false
-		case rule.MatchString(cell):
+		case rule.MatchString(cell), cell == "-" && len(r.cells) > 1 && r.filled() >= l.used:
 			rules++
 		case j < l.width && l.valued[j] && unit.MatchString(cell):
 			units++

@@ -61,6 +61,24 @@ func TestRefusalsNameTheCauseAndOptionsSettleThem(t *testing.T) {
 	}
 }
 
+func TestDetailsAsWideAsTheTableAreSkipped(t *testing.T) {
+	for _, above := range []string{"Results, 2024\n", "Author,Ada\nDate,2024-01-05\n\n", "Run,5\n,\n", "Some results\n"} {
+		_, data := mustLearn(t, above+"x,y\n1,2\n3,5\n4,7\n5,5\n", Options{}, "y")
+		wantEqual(t, above, data.X, [][]float64{{1}, {3}, {4}, {5}})
+	}
+}
+
+func TestTabsAreNotTakenForSpaces(t *testing.T) {
+	for text, want := range map[string][][]string{
+		"1\t\t3\n4\t5\t\n":         {{"1", "4"}, {"", "5"}, {"3", ""}},
+		"a b\tc d\t\n1\t2\t\n":     {{"1"}, {"2"}},
+		"Model 3\t1\nModel 5\t2\n": {{"Model 3", "Model 5"}, {"1", "2"}},
+		"1 2 3\t4\n5 6 7\t8\n":     {{"1", "5"}, {"2", "6"}, {"3", "7"}, {"4", "8"}},
+	} {
+		wantEqual(t, text, must(Read(t.Context(), strings.NewReader(text), Options{})).columns, want)
+	}
+}
+
 func TestUnknownOptionValueIsRefused(t *testing.T) {
 	_, err := Read(t.Context(), strings.NewReader("1,2"), Options{Dates: "european"})
 	wantMention(t, err, "dates option", "dmy or mdy")

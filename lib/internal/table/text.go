@@ -62,7 +62,11 @@ func detectDelimiter(text string, known *expectation) string {
 				sample = append(sample, r)
 			}
 		}
-		if score := splitScore(sample, known); score > bestScore {
+		score := splitScore(sample, known)
+		if delimiter == " " {
+			score *= 0.88 // spaces are common inside values, so they must win clearly
+		}
+		if score > bestScore {
 			best, bestScore = delimiter, score
 		}
 	}
@@ -81,16 +85,21 @@ func splitScore(sample []record, known *expectation) float64 {
 		if len(r.cells) != width {
 			continue
 		}
-		score += 1.1
+		whole, filled := 0, 0
 		for _, cell := range r.cells {
+			if isMissing(cell) {
+				continue
+			}
+			filled++
 			// Alone on its line, 1,5 is two values unless the model was trained on decimal commas.
 			lone := width == 1 && strings.Contains(cell, ",") && (known == nil || known.decimal != ",")
 			if isValue(cell) && !lone {
-				score += 1 / float64(width)
+				whole++
 			} else if strings.ContainsAny(cell, "\t;|,") {
-				score -= 1 / float64(width)
+				whole--
 			}
 		}
+		score += 1.1 + float64(whole)/float64(max(filled, 1))
 	}
 	score /= float64(len(sample))
 	switch {
