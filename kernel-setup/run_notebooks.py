@@ -93,8 +93,8 @@ def tidy(notebook: NotebookNode) -> None:
         cell.metadata.pop("execution", None)
         if cell.cell_type != "code":
             continue
-        # Progress bars show only when work was slow. lib/show marks them.
-        cell.outputs = [o for o in cell.outputs if "varpath_progress" not in o.get("metadata", {})]
+        # Progress bars and notices depend on what was stored. lib/show marks them.
+        cell.outputs = [o for o in cell.outputs if "varpath_passing" not in o.get("metadata", {})]
         if "solution" in cell.metadata.get("tags", []):
             cell.metadata.collapsed = True
             cell.metadata.jupyter = {"source_hidden": True, "outputs_hidden": True}

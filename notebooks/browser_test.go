@@ -123,3 +123,24 @@ func TestASliderIsStillWhenSavedAndMovesWhenRunOrExported(t *testing.T) {
 		b.photographNotebook("slider-moved")
 	})
 }
+
+func TestAnInterruptedTrainingCellResumes(t *testing.T) {
+	path := writeNotebook(t, filepath.Join(spaciousDir(t), "training.ipynb"), program(t, "training"))
+	b := openInLab(t, path, "VARPATH_STORE="+t.TempDir())
+	b.start("notebook:run-all-cells")
+	const atHalf = "document.querySelector('.varpath-progress:has(img) progress')?.value == 100"
+	b.waitFor(atHalf + " || document.querySelector(`" + failures + "`)")
+	b.photographNotebook("training-live")
+
+	b.eval("jupyterapp.commands.execute('notebook:interrupt-kernel')")
+	b.finish()
+	if text := b.text(outputs); !strings.Contains(text, "Run the cell again to resume") || strings.Contains(text, "goroutine") {
+		t.Fatalf("want a plain word about the interrupt:\n%s", text)
+	}
+
+	b.runAll()
+	if text := b.text(outputs); !strings.Contains(text, "at step 100 of 200") || !strings.Contains(text, "same weights: true") {
+		t.Errorf("want the training to go on from step 100 to the weights of an unbroken run:\n%s", text)
+	}
+	b.photographNotebook("training-resumed")
+}

@@ -98,6 +98,9 @@ const (
 	outputs = "[...document.querySelectorAll('.jp-OutputArea-output')].map(o => o.textContent).join('\\n')"
 )
 
+// failures selects what a cell that failed leaves under itself.
+const failures = `[data-mime-type="application/vnd.jupyter.stderr"], [data-mime-type="application/vnd.jupyter.error"]`
+
 // startLab starts JupyterLab as "make lab" does, on dir and with settings of its own.
 func startLab(t *testing.T, dir string, env ...string) (address, token string) {
 	t.Helper()
@@ -182,7 +185,7 @@ func (b tab) runAll() {
 	b.t.Helper()
 	b.start("notebook:run-all-cells")
 	b.finish()
-	if b.count(`[data-mime-type="application/vnd.jupyter.stderr"], [data-mime-type="application/vnd.jupyter.error"]`) > 0 {
+	if b.count(failures) > 0 {
 		b.t.Fatalf("a cell failed:\n%s", b.text(outputs))
 	}
 }

@@ -37,12 +37,12 @@ var cellContext = sync.OnceValue(func() context.Context {
 	// Asking for the backend loads it, so wait until there is work that it could be slowing.
 	warnIfSlow := sync.OnceFunc(func() {
 		if fallback := backend.Describe().Fallback; fallback != "" {
-			note(fallback)
+			note(fallback, false)
 		}
 	})
 	return progress.With(ctx, func(event progress.Event) {
 		if event.Notice != "" {
-			note(event.Notice)
+			note(event.Notice, true)
 			return
 		}
 		warnIfSlow()
@@ -50,8 +50,8 @@ var cellContext = sync.OnceValue(func() context.Context {
 	})
 })
 
-func note(text string) {
-	display(output{text: "Note: " + text, html: fmt.Sprintf(
+func note(text string, passing bool) {
+	display(output{passing: passing, text: "Note: " + text, html: fmt.Sprintf(
 		`<p class="%s" style="border-left:4px solid #e69f00;padding-left:8px">%s</p>`, literal, html.EscapeString(text))})
 }
 
@@ -87,7 +87,7 @@ func (b *board) update(event progress.Event) {
 	case len(b.tasks) == 0 && b.open:
 		b.open = false
 		text := "Finished " + t.String()
-		display(output{progressID: b.id, text: text, html: fmt.Sprintf(`<small class="%s">%s</small>`, literal, html.EscapeString(text))})
+		display(output{progressID: b.id, passing: true, text: text, html: fmt.Sprintf(`<small class="%s">%s</small>`, literal, html.EscapeString(text))})
 	case len(b.tasks) > 0 && b.now().Sub(b.lastDraw) >= barInterval:
 		b.open = true
 		b.draw()
@@ -127,7 +127,7 @@ func (b *board) draw() {
 		fmt.Fprintf(&page, `<div class="varpath-progress %s"><p><progress value="%d" max="%d"></progress> %s</p>%s</div>`,
 			literal, t.Done, t.Total, html.EscapeString(t.String()), t.curve)
 	}
-	display(output{progressID: b.id, text: strings.Join(lines, "\n"), html: page.String()})
+	display(output{progressID: b.id, passing: true, text: strings.Join(lines, "\n"), html: page.String()})
 }
 
 func (t *task) String() string {

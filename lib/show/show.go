@@ -50,6 +50,8 @@ type output struct {
 	png        []byte
 	// progressID names a progress display. A later output of the same name replaces it.
 	progressID string
+	// passing marks what depends on one run's timing and store. "make notebooks SAVE=1" leaves it out.
+	passing bool
 }
 
 // display is a variable so that tests can stand in for the notebook.
@@ -70,9 +72,8 @@ func sendToNotebook(o output) {
 		message.Data[protocol.MIMEImagePNG] = o.png
 		message.Metadata = map[string]any{string(protocol.MIMEImagePNG): map[string]int{"width": shownWidth(o.png)}}
 	}
-	if o.progressID != "" {
-		// By this mark "make notebooks SAVE=1" leaves it out.
-		message.Metadata = map[string]any{"varpath_progress": true}
+	if o.passing {
+		message.Metadata = map[string]any{"varpath_passing": true}
 	}
 	gonbui.SendData(message)
 	// The cell may exit next, and GoNB drops what it has not read by then.

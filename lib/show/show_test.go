@@ -46,7 +46,7 @@ func TestTextStaysText(t *testing.T) {
 	const markup = `"><script>`
 	shown := capture(t)
 	Textf("%s", markup)
-	note(markup)
+	note(markup, true)
 	showCells(markup, []string{markup}, [][]string{{markup}})
 	Slider(markup, []string{markup}, []Picture{blank()})
 	for _, o := range *shown {

@@ -8,4 +8,9 @@ source "$(dirname "${BASH_SOURCE[0]}")/../../../paths.sh"
 export PATH=$tools:$PATH:$jupyter_env/bin
 export GOFLAGS=$kernel_goflags
 unset GOWORK
+# GoNB runs "go get" for every cell, which would ask the network about each dependency. With the
+# module cache as the first proxy, it asks only about a module that is new.
+modules=$(go env GOMODCACHE)/cache/download
+GOPROXY=file://${modules// /%20},$(go env GOPROXY)
+export GOPROXY
 exec gonb --kernel "$1" -go_work="$root" -raw_error
