@@ -31,7 +31,7 @@ func TestTheFirstNotebookDrawsItsPlots(t *testing.T) {
 	b.runAll()
 	const pictures = "[...document.querySelectorAll('.jp-OutputArea-output img')]"
 	b.waitFor(pictures + ".every(img => img.complete)")
-	want := max(2, bytes.Count(saved, []byte(`"image/png":`)))
+	want := max(2, bytes.Count(saved, []byte(`"image/png": "`)))
 	if got := b.number(pictures + ".filter(img => img.naturalWidth > 200).length"); got < want {
 		t.Errorf("found %d plots, want %d", got, want)
 	}
