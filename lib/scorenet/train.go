@@ -34,7 +34,9 @@ func Train(ctx context.Context, data dataset.Splits, recipe Recipe) (*Network, e
 		Inputs: func(examples []int, first int) []*tensors.Tensor {
 			return network.noised(data.Train, examples, func(i int) *rand.Rand { return seed.New(recipe.Seed, seed.Example, first+i, 0) })
 		},
-		Loss: func(weights, batch []*graph.Node) *graph.Node { return layers{recipe, weights}.loss(batch, batch[dropoutSeeds]) },
+		Loss: func(weights, batch []*graph.Node) *graph.Node {
+			return layers{recipe, weights}.loss(batch, batch[dropoutSeeds])
+		},
 	}, recipe.settings())
 	if err != nil {
 		return nil, err

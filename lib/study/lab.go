@@ -30,7 +30,7 @@ type Options struct {
 	// Pretrained (VARPATH_PRETRAINED) holds the shipped results. The default is notebooks/pretrained
 	// in the working directory or one above it. The value "off" ignores them, so networks are retrained.
 	Pretrained string
-	// Export (VARPATH_EXPORT) receives a copy of every result that is used. There is no default.
+	// Export (VARPATH_EXPORT) receives a copy of every network and summary that is used. There is no default.
 	Export string
 }
 
@@ -79,13 +79,25 @@ const resultVersion = 1
 
 // Remember returns what compute returns, from the lab's store if it has been computed before.
 // The name and the parts must cover all that the result depends on. Parts are plain data, networks,
-// scores, solvers and tasks, or slices of them; the last three count by what they give on probe inputs.
+// splits, tasks, solvers and chain problems, or slices and structs of them. Functions inside them count
+// by what they give on probe inputs.
 // Only exported fields of the result are kept.
 func Remember[T any](ctx context.Context, lab *Lab, name string, parts []any, compute func() (T, error)) (T, error) {
+	return remember(ctx, lab.store, name, parts, compute)
+}
+
+func remember[T any](ctx context.Context, s store.Store, name string, parts []any, compute func() (T, error)) (T, error) {
 	key, err := resultKey(name, parts)
 	if err != nil {
 		var none T
 		return none, err
 	}
-	return store.Remember(ctx, lab.store, key, compute)
+	return store.Remember(ctx, s, key, compute)
+}
+
+// local is the store for what is too large, or too short-lived, to export.
+func (lab *Lab) local() store.Store {
+	s := lab.store
+	s.Export = ""
+	return s
 }

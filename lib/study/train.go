@@ -35,8 +35,7 @@ func train[Recipe, Model any](ctx context.Context, lab *Lab, kind string, data d
 	if err != nil {
 		return nil, err
 	}
-	saved := checkpoints{ctx, lab.store, store.Key{Kind: "checkpoint", Label: "checkpoint of the " + key.Label, Hash: key.Hash}}
-	saved.store.Export = ""
+	saved := checkpoints{ctx, lab.local(), store.Key{Kind: "checkpoint", Label: "checkpoint of the " + key.Label, Hash: key.Hash}}
 	trained := false
 	model, err := store.Remember(ctx, lab.store, key, func() (*Model, error) {
 		trained = true

@@ -1,0 +1,176 @@
+package chain
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/gomlx/gomlx/pkg/core/graph"
+	"github.com/gomlx/gomlx/pkg/core/tensors"
+
+	"github.com/varpath/varpath/lib/internal/engine"
+	"github.com/varpath/varpath/lib/ou"
+	"github.com/varpath/varpath/lib/solver"
+)
+
+// chunk is the shape of one graph call. Calls are padded to it, so that each graph compiles once and a
+// row's result does not depend on its neighbours. The sizes keep a network's activations in the cache.
+type chunk struct{ rows, inputs int }
+
+var (
+	stepChunk  = chunk{rows: 1024, inputs: 32}
+	valueChunk = chunk{rows: 256, inputs: 48}
+	slopeChunk = chunk{rows: 64, inputs: 64}
+)
+
+// device evaluates a score on the backend.
+type device struct {
+	score      ou.Score
+	conditions [][]float64
+	weights    []*tensors.Tensor
+	// Every program takes the weights, then times and coefficients, then X, Owner and Y.
+	values, slopes, steps *engine.Program
+}
+
+func newDevice(score ou.Score, conditions [][]float64) (d *device, err error) {
+	d = &device{score: score, conditions: conditions}
+	err = engine.Guard(func() error {
+		for _, w := range score.Weights {
+			d.weights = append(d.weights, engine.Tensor(w.Values, w.Dims...))
+		}
+		return nil
+	})
+	for program, build := range map[**engine.Program]func(field, *graph.Node, *graph.Node) *graph.Node{
+		&d.values: valueGraph, &d.slopes: slopeGraph, &d.steps: stepGraph,
+	} {
+		if err == nil {
+			*program, err = engine.NewProgram(d.graph(build))
+		}
+	}
+	return d, err
+}
+
+func (d *device) close() {
+	d.values.Close()
+	d.slopes.Close()
+	d.steps.Close()
+	engine.Free(d.weights...)
+}
+
+// field is the score inside a graph, with the inputs bound.
+type field func(t, y *graph.Node) *graph.Node
+
+func (d *device) graph(build func(s field, numbers, y *graph.Node) *graph.Node) func([]*graph.Node) []*graph.Node {
+	return func(args []*graph.Node) []*graph.Node {
+		weights, rest := args[:len(d.weights)], args[len(d.weights):]
+		s := func(t, y *graph.Node) *graph.Node {
+			value := d.score.Graph(ou.Query{T: t, X: rest[1], Owner: rest[2], Y: y, Weights: weights})
+			if !value.Shape().Equal(y.Shape()) {
+				panic(fmt.Errorf("the score's Graph returned %s for a Y of %s", value.Shape(), y.Shape()))
+			}
+			return value
+		}
+		return []*graph.Node{build(s, rest[0], rest[3])}
+	}
+}
+
+func valueGraph(s field, t, y *graph.Node) *graph.Node { return s(t, y) }
+
+// slopeGraph returns the score, then the rows of its Jacobian in y, by automatic differentiation.
+func slopeGraph(s field, t, y *graph.Node) *graph.Node {
+	value := s(t, y)
+	columns := []*graph.Node{value}
+	for _, coordinate := range graph.Split(value, 1, value.Shape().Dim(1)) {
+		columns = append(columns, graph.Gradient(graph.ReduceAllSum(coordinate), y)[0])
+	}
+	return graph.Concatenate(columns, 1)
+}
+
+// stepGraph is a solver's step. It returns Φ(y), then the score at y.
+// Row i of the tableau is stage i's time and weights, and its last row has the weights of Φ.
+func stepGraph(s field, tableau, y *graph.Node) *graph.Node {
+	entry := func(i, j int) *graph.Node {
+		return graph.Reshape(graph.Slice(tableau, graph.AxisElem(i), graph.AxisElem(j)))
+	}
+	terms := []*graph.Node{y}
+	weightedSum := func(row int) *graph.Node {
+		sum := graph.Mul(entry(row, 1), y)
+		for j := 1; j < len(terms); j++ {
+			sum = graph.Add(sum, graph.Mul(entry(row, 1+j), terms[j]))
+		}
+		return sum
+	}
+	stages := tableau.Shape().Dim(0) - 1
+	for i := range stages {
+		terms = append(terms, s(entry(i, 0), weightedSum(i)))
+	}
+	return graph.Concatenate([]*graph.Node{weightedSum(stages), terms[1]}, 1)
+}
+
+// points is a list of rows of y, each with the input that it belongs to.
+// Rows of one input should be next to each other.
+type points struct {
+	y      []float64
+	owners []int32
+}
+
+func (p *points) add(input, dim int, y ...float64) {
+	p.y = append(p.y, y...)
+	for range len(y) / dim {
+		p.owners = append(p.owners, int32(input))
+	}
+}
+
+// valuesAt returns the score at each point.
+func (d *device) valuesAt(ctx context.Context, t float64, at points) ([]float64, error) {
+	return d.run(ctx, d.values, valueChunk, engine.Tensor([]float64{t}), at, d.score.Dim, nil)
+}
+
+// slopesAt returns, for each point, the score followed by its Jacobian.
+func (d *device) slopesAt(ctx context.Context, t float64, at points) ([]float64, error) {
+	return d.run(ctx, d.slopes, slopeChunk, engine.Tensor([]float64{t}), at, d.score.Dim*(1+d.score.Dim), nil)
+}
+
+// stepFrom returns, for each point, Φ followed by the score. It reuses the memory of dst.
+func (d *device) stepFrom(ctx context.Context, step solver.Tableau, at points, dst []float64) ([]float64, error) {
+	width := len(step.Stages) + 2
+	numbers := make([]float64, (width-1)*width)
+	for i, stage := range append(slices.Clip(step.Stages), solver.Stage{Weights: step.Weights}) {
+		numbers[i*width] = stage.Time
+		copy(numbers[i*width+1:], stage.Weights)
+	}
+	return d.run(ctx, d.steps, stepChunk, engine.Matrix(numbers, width-1), at, 2*d.score.Dim, dst)
+}
+
+// run calls a program chunk by chunk, and returns width values for each point.
+func (d *device) run(ctx context.Context, program *engine.Program, shape chunk, numbers *tensors.Tensor, at points, width int, dst []float64) ([]float64, error) {
+	defer engine.Free(numbers)
+	kept, dim, length := append(slices.Clip(d.weights), numbers), d.score.Dim, len(d.conditions[0])
+	dst = resized(dst, len(at.owners)*width)
+	x, owners, y := make([]float64, shape.inputs*length), make([]int32, shape.rows), make([]float64, shape.rows*dim)
+	for first, rows := 0, 0; first < len(at.owners); first += rows {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		inputs := 0
+		for rows = 0; rows < shape.rows && first+rows < len(at.owners); rows++ {
+			if owner := at.owners[first+rows]; rows == 0 || owner != at.owners[first+rows-1] {
+				if inputs == shape.inputs {
+					break
+				}
+				copy(x[inputs*length:], d.conditions[owner])
+				inputs++
+			}
+			owners[rows] = int32(inputs - 1)
+		}
+		copy(y, at.y[first*dim:(first+rows)*dim])
+		outputs, err := program.Run(kept, engine.Matrix(x, shape.inputs), engine.Matrix(owners, shape.rows), engine.Matrix(y, shape.rows))
+		if err != nil {
+			return nil, fmt.Errorf("evaluating the score: %w", err)
+		}
+		if err := engine.Take(dst[first*width:(first+rows)*width], outputs[0]); err != nil {
+			return nil, err
+		}
+	}
+	return dst, nil
+}

@@ -1,0 +1,117 @@
+package chain
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+)
+
+// mover applies step k's noise-free map: it fills in moved and score for every cloud of the tracks.
+type mover interface {
+	move(ctx context.Context, k int, tracks []*track) error
+}
+
+// directMover runs each step as a graph, with the score evaluated at every point.
+type directMover struct {
+	device  *device
+	block   block
+	at      points
+	results []float64
+}
+
+func (m *directMover) move(ctx context.Context, k int, tracks []*track) (err error) {
+	dim := m.device.score.Dim
+	for _, tr := range tracks {
+		m.at = points{m.at.y[:0], m.at.owners[:0]}
+		for i := range tr.clouds {
+			m.at.add(m.block.first+i, dim, tr.clouds[i].y...)
+		}
+		if m.results, err = m.device.stepFrom(ctx, tr.steps[k], m.at, m.results); err != nil {
+			return err
+		}
+		rest := m.results
+		for i := range tr.clouds {
+			c := &tr.clouds[i]
+			c.moved, c.score = resized(c.moved, len(c.y)), resized(c.score, len(c.y))
+			for j := 0; j < len(c.y); j, rest = j+dim, rest[2*dim:] {
+				copy(c.moved[j:j+dim], rest)
+				copy(c.score[j:j+dim], rest[dim:])
+			}
+			// Past this size a variance would overflow.
+			if low, high := span(c.moved); !(math.Max(-low, high) < 1e30) {
+				return fmt.Errorf("the %s chain diverged at input %d, t = %.4g: check the Score, or use a Grid with more steps",
+					tr.name, m.block.first+i, tr.steps[k].Stages[0].Time)
+			}
+		}
+	}
+	return nil
+}
+
+// tableMover runs each step on the score's table.
+type tableMover struct {
+	table *table
+	// at[track][input] holds the current stage's points, and terms[track][input] holds y, s_0, s_1, ….
+	at    [][]request
+	terms [][][][]float64
+}
+
+func (m *tableMover) move(ctx context.Context, k int, tracks []*track) error {
+	m.table.forgetAfter(tracks[0].steps[k].Stages[0].Time)
+	stages := 0
+	for n, tr := range tracks {
+		if n == len(m.terms) {
+			m.at, m.terms = append(m.at, make([]request, len(tr.clouds))), append(m.terms, make([][][]float64, len(tr.clouds)))
+		}
+		stages = max(stages, len(tr.steps[k].Stages))
+		for i := range tr.clouds {
+			for len(m.terms[n][i]) < len(tr.steps[k].Weights) {
+				m.terms[n][i] = append(m.terms[n][i], nil)
+			}
+			m.terms[n][i][0] = tr.clouds[i].y
+		}
+	}
+	for stage := range stages {
+		if err := m.stage(ctx, k, stage, tracks); err != nil {
+			return err
+		}
+	}
+	for n, tr := range tracks {
+		for i := range tr.clouds {
+			c := &tr.clouds[i]
+			c.moved, c.score = combine(c.moved, tr.steps[k].Weights, m.terms[n][i]), m.terms[n][i][1]
+		}
+	}
+	return nil
+}
+
+// stage looks up one stage's scores for all tracks. Those that need the same time extend the table together.
+func (m *tableMover) stage(ctx context.Context, k, stage int, tracks []*track) error {
+	byTime := map[float64][]int{}
+	for n, tr := range tracks {
+		if stages := tr.steps[k].Stages; stage < len(stages) {
+			byTime[stages[stage].Time] = append(byTime[stages[stage].Time], n)
+			for i := range tr.clouds {
+				points := combine(m.at[n][i].points, stages[stage].Weights, m.terms[n][i])
+				m.at[n][i] = tr.clouds[i].request(points)
+			}
+		}
+	}
+	for _, t := range slices.Sorted(maps.Keys(byTime)) {
+		var lists [][]request
+		for _, n := range byTime[t] {
+			lists = append(lists, m.at[n])
+		}
+		curves, err := m.table.cover(ctx, t, lists...)
+		if err != nil {
+			return err
+		}
+		for _, n := range byTime[t] {
+			for i, terms := range m.terms[n] {
+				terms[stage+1] = curves[i].at(terms[stage+1], m.at[n][i].points, tracks[n].coarse)
+			}
+		}
+	}
+	return nil
+}

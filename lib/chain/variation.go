@@ -1,0 +1,212 @@
+package chain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/varpath/varpath/lib/dataset"
+	"github.com/varpath/varpath/lib/oracle"
+	"github.com/varpath/varpath/lib/ou"
+	"github.com/varpath/varpath/lib/solver"
+)
+
+// Variation sets the terms of Proposition 3.1 beside the distances that they bound. The proposition's
+// constant C is unknown, so the terms do not add up to a number. Averages are over the problem's inputs.
+type Variation struct {
+	Solver string
+
+	// ScoreError is ε_s (equation 13) and Transfer is R_{p→q} (equation 14).
+	ScoreError, Transfer float64
+	// Gamma and Sigma are Γ_K and Σ_K (equation 18). The bound has √Σ_K.
+	Gamma, Sigma float64
+	// Initialization is √(1 + M₂)·e^(−T/2), where M₂ is the largest E[Y₀² | x].
+	Initialization float64
+	// GridRatio is the largest h_k/ϑ²(t_{k−1}), which equation 19 needs below an unknown 1/K₀.
+	GridRatio float64
+
+	// TV is the measured total variation between q_δ and p_δ. LearnedToOracle is that between q_δ and
+	// q*_δ, and OracleToTarget that between q*_δ and p_δ.
+	TV, LearnedToOracle, OracleToTarget float64
+	// KL is the measured KL(q_δ ‖ q*_δ), and KLBound is Proposition A.5's bound on it, ε_s²/2 + R².
+	KL, KLBound float64
+	// Pinsker is √(KL/2), which bounds LearnedToOracle.
+	Pinsker float64
+}
+
+// TotalVariation returns the terms of Proposition 3.1 for each solver, by quadrature.
+// The task is the truth, and the scale is the one that the problem's score standardizes y with.
+func TotalVariation(ctx context.Context, problem Problem, task oracle.Task, scale dataset.Scale) ([]Variation, error) {
+	p, err := newPlan(problem, 0)
+	if err != nil {
+		return nil, err
+	}
+	for s, steps := range p.steps {
+		if slices.ContainsFunc(steps[1:], func(step solver.Tableau) bool { return step.Noise == 0 || len(step.Stages) > 1 }) {
+			return nil, fmt.Errorf("the terms of Proposition 3.1 do not apply to %s: its proof compares Gaussian steps A·y + B·s + σ·z and "+
+				"divides by σ², and without noise the learned and oracle steps are point masses, infinitely far apart in KL", p.Solvers[s].Name)
+		}
+	}
+	if p.Start != nil {
+		return nil, errors.New("the terms of Proposition 3.1 assume the start N(0, 1): leave Start empty")
+	}
+	learned, err := Exact(ctx, problem, Quadrature{Laws: true})
+	if err != nil {
+		return nil, err
+	}
+	exact, err := Exact(ctx, problem.With(task.Score(scale)), Quadrature{Final: true})
+	if err != nil {
+		return nil, err
+	}
+	truths := make([]oracle.Law, len(p.Inputs))
+	for i, x := range p.Inputs {
+		truths[i] = task.Law(x[0]).Standardize(scale)
+	}
+	variations, err := p.scoreTerms(ctx, task.Score(scale), truths, learned)
+	if err != nil {
+		return nil, err
+	}
+	for s := range variations {
+		p.gridTerms(&variations[s], s, truths)
+		variations[s].measure(learned[s], exact[s], truths, p.Grid[0])
+	}
+	return variations, nil
+}
+
+// scoreTerms averages Δ_k = (s − s*)² under the forward laws p and under each learned chain's laws q.
+func (p *plan) scoreTerms(ctx context.Context, oracleScore ou.Score, truths []oracle.Law, learned []Result) ([]Variation, error) {
+	var tables [2]*table
+	for n, score := range []ou.Score{p.Score, oracleScore} {
+		d, err := scalarDevice(score, p.Inputs)
+		if err != nil {
+			return nil, err
+		}
+		defer d.close()
+		tables[n] = newTable(d, block{size: len(p.Inputs)}, exactTolerance)
+	}
+	underP, underQ := table2D[float64](len(learned), len(truths)), table2D[float64](len(learned), len(truths))
+	for k := p.Grid.Steps(); k > 0; k-- {
+		clouds := table2D[cloud](1+len(learned), len(truths))
+		for i, truth := range truths {
+			clouds[0][i] = mixtureNodes(truth.Diffuse(p.Grid[k]))
+			for s := range learned {
+				clouds[1+s][i] = cloud{y: learned[s].Laws[i][k].Y, weight: learned[s].Laws[i][k].Weight, unbias: 1}
+			}
+		}
+		misfits, err := meanSquaredDifference(ctx, tables, p.Grid[k], clouds)
+		if err != nil {
+			return nil, err
+		}
+		for s := range learned {
+			b, noise := p.steps[s][k].Weights[1], p.steps[s][k].Noise
+			floats.AddScaled(underP[s], b*b/noise, misfits[0])
+			floats.AddScaled(underQ[s], b*b/noise, misfits[1+s])
+		}
+	}
+	variations, n := make([]Variation, len(learned)), float64(len(truths))
+	for s := range variations {
+		squaredError, squaredTransfer := floats.Sum(underP[s])/n, 0.0
+		for i := range truths {
+			squaredTransfer += max(0, underQ[s][i]-underP[s][i]) / 2 / n
+		}
+		variations[s] = Variation{Solver: learned[s].Solver, ScoreError: math.Sqrt(squaredError),
+			Transfer: math.Sqrt(squaredTransfer), KLBound: squaredError/2 + squaredTransfer}
+	}
+	return variations, nil
+}
+
+// meanSquaredDifference returns E[(s − s*)²] at time t under each cloud.
+func meanSquaredDifference(ctx context.Context, tables [2]*table, t float64, clouds [][]cloud) ([][]float64, error) {
+	requests, means := table2D[request](len(clouds), len(clouds[0])), table2D[float64](len(clouds), len(clouds[0]))
+	for n := range clouds {
+		for i := range clouds[n] {
+			requests[n][i] = clouds[n][i].request(clouds[n][i].y)
+		}
+	}
+	var curves [2][]curve
+	for j, tb := range tables {
+		var err error
+		tb.forgetAfter(t)
+		if curves[j], err = tb.cover(ctx, t, requests...); err != nil {
+			return nil, err
+		}
+	}
+	for n := range clouds {
+		for i, c := range clouds[n] {
+			difference := curves[0][i].at(nil, c.y, false)
+			floats.Sub(difference, curves[1][i].at(nil, c.y, false))
+			means[n][i] = c.cov(difference, 0, difference, 0)
+		}
+	}
+	return means, nil
+}
+
+// mixtureNodes returns nodes for a scalar Gaussian mixture, in increasing order.
+func mixtureNodes(law oracle.Law) cloud {
+	all := cloud{unbias: 1}
+	for _, component := range law {
+		c := rule(0.5).normal(component.Mean[0], math.Sqrt(component.Cov[0][0]))
+		floats.Scale(component.Weight, c.weight)
+		all.y, all.weight = append(all.y, c.y...), append(all.weight, c.weight...)
+	}
+	sorted := all.law()
+	return cloud{y: sorted.Y, weight: sorted.Weight, unbias: 1}
+}
+
+func (p *plan) gridTerms(v *Variation, s int, truths []oracle.Law) {
+	secondMoment := 0.0
+	for _, truth := range truths {
+		secondMoment = max(secondMoment, math.Pow(truth.Mean()[0], 2)+truth.Cov()[0][0])
+	}
+	// Σ_K has the term M₂·Σh³ unless the step integrates the linear drift exactly, as ExpInt's does.
+	cubes := 0.0
+	for k := 1; k < len(p.Grid); k++ {
+		h := p.Grid[k] - p.Grid[k-1]
+		v.Gamma += math.Pow(h/ou.NoiseVar(p.Grid[k-1]), 2)
+		if math.Abs(p.steps[s][k].Weights[0]*ou.Decay(h)-1) > 1e-14 {
+			cubes += h * h * h
+		}
+	}
+	v.Sigma, v.GridRatio = v.Gamma+secondMoment*cubes, p.Grid.MaxRatio()
+	v.Initialization = math.Sqrt(1+secondMoment) * ou.Decay(p.Grid[p.Grid.Steps()])
+}
+
+func (v *Variation) measure(learned, exact Result, truths []oracle.Law, delta float64) {
+	n := float64(len(truths))
+	for i, truth := range truths {
+		q, qStar, target := learned.Final[i], exact.Final[i], truth.Diffuse(delta)
+		v.TV += q.TotalVariation(target.CDF) / n
+		v.LearnedToOracle += q.TotalVariation(qStar.CDF) / n
+		v.OracleToTarget += qStar.TotalVariation(target.CDF) / n
+		v.KL += q.divergence(qStar, exact.Paths[i].Mean[0], exact.Paths[i].Var[0]) / n
+	}
+	v.Pinsker = math.Sqrt(v.KL / 2)
+}
+
+// TotalVariation returns the distance to the law with a given distribution function,
+// over the cells between the nodes.
+func (l Law) TotalVariation(cdf func(y float64) float64) float64 {
+	total, before := 0.0, 0.0
+	for i, y := range l.Y {
+		gap := l.Below[i] - cdf(y)
+		total, before = total+math.Abs(gap-before), gap
+	}
+	return (total + math.Abs(before)) / 2
+}
+
+// divergence returns KL(l ‖ other). Beyond its nodes the other law goes on as the Gaussian with its moments.
+func (l Law) divergence(other Law, mean, variance float64) float64 {
+	logDensity := func(i int) float64 { return math.Log(max(other.Density(other.Y[i]), 1e-300)) }
+	total := 0.0
+	for i, y := range l.Y {
+		if density := l.Density(y); density > 0 && l.Weight[i] > 0 {
+			tail := -(y-mean)*(y-mean)/(2*variance) - math.Log(2*math.Pi*variance)/2
+			total += l.Weight[i] * (math.Log(density) - interpolate(other.Y[1:], y, tail, tail, func(j int) float64 { return logDensity(j + 1) }))
+		}
+	}
+	return max(0, total)
+}
