@@ -85,7 +85,7 @@ func Calibrated() Recipe {
 	r := Standard()
 	r.Width, r.Dropout, r.Preconditioned, r.Gamma = 64, 0, true, 0
 	r.Batch, r.Times, r.LearningRate = 256, 4, 4e-3
-	return r.WithSteps(8_000)
+	return r.WithSteps(5_000)
 }
 
 // WithSteps returns the recipe for a run of another length, with the warm-up scaled to 2% of it

@@ -21,7 +21,9 @@ type Budget struct {
 	Network, XsinxNetwork scorenet.Recipe
 	// Calibrated is our own recipe.
 	Calibrated scorenet.Recipe
-	Baselines  []baseline.Recipe
+	// Ablation is the small network whose settings the search for the distortion's cause varies.
+	Ablation  scorenet.Recipe
+	Baselines []baseline.Recipe
 
 	// Rule picks the grid from the default schedule.
 	Rule ou.StepRule
@@ -33,9 +35,11 @@ type Budget struct {
 
 // Paper returns the budget of Tables 5 to 8 and D.5. The paper does not say at how many inputs it studies paths.
 func Paper() Budget {
+	small := scorenet.Standard().WithSteps(2_500)
+	small.Width, small.Times, small.LearningRate = 32, 4, 6e-3
 	return Budget{
 		Name: "paper", Sizes: oracle.Sizes{Train: 45_000, Validation: 2_500, Test: 2_500}, Runs: 5,
-		Network: scorenet.Paper(), XsinxNetwork: scorenet.PaperXsinx(), Calibrated: scorenet.Calibrated(),
+		Network: scorenet.Paper(), XsinxNetwork: scorenet.PaperXsinx(), Calibrated: scorenet.Calibrated(), Ablation: small,
 		Baselines: []baseline.Recipe{baseline.MCDropout(), baseline.DeepHetero()},
 		Samples:   200, Repetitions: 5, PathInputs: 128,
 	}
@@ -55,7 +59,7 @@ func Standard() Budget {
 func Smoke() Budget {
 	b := Standard()
 	b.Name, b.Sizes, b.Runs = "smoke", oracle.Sizes{Train: 2_000, Validation: 100, Test: 100}, 2
-	for _, recipe := range []*scorenet.Recipe{&b.Network, &b.XsinxNetwork, &b.Calibrated} {
+	for _, recipe := range []*scorenet.Recipe{&b.Network, &b.XsinxNetwork, &b.Calibrated, &b.Ablation} {
 		*recipe = recipe.WithSteps(200)
 		recipe.Width, recipe.Depth, recipe.Batch, recipe.LearningRate = 24, 2, 32, 1e-2
 	}
