@@ -2,6 +2,7 @@ package study
 
 import (
 	"fmt"
+	"reflect"
 
 	"github.com/varpath/varpath/lib/baseline"
 	"github.com/varpath/varpath/lib/oracle"
@@ -90,6 +91,14 @@ func (b Budget) Recipe(task oracle.Task, run int) scorenet.Recipe {
 	}
 	recipe.Seed = uint64(run)
 	return recipe
+}
+
+// Label is the budget's name, marked as changed if a setting is not that of the budget with the name.
+func (b Budget) Label() string {
+	if original, err := BudgetNamed(b.Name); err != nil || !reflect.DeepEqual(b, original) {
+		return b.Name + " (changed)"
+	}
+	return b.Name
 }
 
 // Grid returns the reverse grid that all solvers share.

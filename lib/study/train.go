@@ -24,14 +24,28 @@ func (lab *Lab) TrainBaseline(ctx context.Context, data dataset.Splits, recipe b
 	return train(ctx, lab, "baseline", data, recipe, baseline.Train)
 }
 
+// Stored returns the network that Train would, if it has been trained, and nil if not.
+func (lab *Lab) Stored(ctx context.Context, data dataset.Splits, recipe scorenet.Recipe) (*scorenet.Network, error) {
+	key, err := modelKey("network", data, recipe)
+	if err != nil {
+		return nil, err
+	}
+	network, _ := store.Load[*scorenet.Network](ctx, lab.store, key)
+	return network, nil
+}
+
+func modelKey(kind string, data dataset.Splits, recipe any) (store.Key, error) {
+	if err := data.Validate(); err != nil {
+		return store.Key{}, err
+	}
+	return store.NewKey(kind, kind+" for "+data.Name, kind, trainingVersion, recipe,
+		data.XScale, data.YScale, setPrint(data, data.Train), setPrint(data, data.Validation))
+}
+
 func train[Recipe, Model any](ctx context.Context, lab *Lab, kind string, data dataset.Splits, recipe Recipe,
 	fit func(context.Context, dataset.Splits, Recipe) (*Model, error),
 ) (*Model, error) {
-	if err := data.Validate(); err != nil {
-		return nil, err
-	}
-	key, err := store.NewKey(kind, kind+" for "+data.Name, kind, trainingVersion, recipe,
-		data.XScale, data.YScale, setPrint(data, data.Train), setPrint(data, data.Validation))
+	key, err := modelKey(kind, data, recipe)
 	if err != nil {
 		return nil, err
 	}

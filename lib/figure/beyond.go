@@ -1,0 +1,3 @@
+package figure
+
+func beyond() []Item { return nil }

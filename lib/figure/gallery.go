@@ -1,0 +1,59 @@
+package figure
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/varpath/varpath/lib/internal/atomicfile"
+	"github.com/varpath/varpath/lib/progress"
+	"github.com/varpath/varpath/lib/study"
+)
+
+// All returns every figure and table, in the gallery's order.
+func All() []Item { return append(paper(), beyond()...) }
+
+// Names returns the names of All.
+func Names() []string {
+	var names []string
+	for _, item := range All() {
+		names = append(names, item.name())
+	}
+	return names
+}
+
+// Write saves the named figures and tables in a folder. With no names it saves them all,
+// and a README.md that shows them.
+func Write(ctx context.Context, lab *study.Lab, dir string, names ...string) error {
+	items := All()
+	for _, name := range names {
+		if !slices.Contains(Names(), name) {
+			return fmt.Errorf("there is no figure or table %q: the names are %s", name, strings.Join(Names(), ", "))
+		}
+	}
+	if len(names) > 0 {
+		items = slices.DeleteFunc(items, func(item Item) bool { return !slices.Contains(names, item.name()) })
+	}
+	gallery := []string{fmt.Sprintf(introduction, lab.Budget.Label(), lab.Budget.Runs)}
+	for i, item := range items {
+		section, err := item.write(ctx, lab, dir)
+		if err != nil {
+			return err
+		}
+		gallery = append(gallery, section)
+		progress.Report(ctx, progress.Event{Task: "figures", Done: i + 1, Total: len(items)})
+	}
+	if len(names) > 0 {
+		return nil
+	}
+	return atomicfile.Write(filepath.Join(dir, "README.md"), []byte(strings.Join(gallery, "\n")))
+}
+
+const introduction = `# Figures and tables
+
+` + "`make figures`" + ` writes this folder, this page included. The budget is **%s**, with %d runs of each task.
+Numbered items follow the paper's captions. A name that ends in -exact is computed by quadrature, free of
+sampling noise. A column that ends in _sd is the standard deviation over runs. Start with the [scorecard](#scorecard).
+`

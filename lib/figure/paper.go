@@ -1,0 +1,3 @@
+package figure
+
+func paper() []Item { return nil }
