@@ -2,7 +2,6 @@ package notebooks_test
 
 import (
 	"bytes"
-	"encoding/json"
 	"net/http"
 	"net/url"
 	"os"
@@ -19,19 +18,17 @@ func TestTheFirstNotebookDrawsItsPlots(t *testing.T) {
 		t.Fatalf("want one first notebook, found %q", paths)
 	}
 	// Without the saved outputs, every picture that is found was drawn by this run.
-	var first notebook
-	saved := read(t, paths[0])
-	check(t, json.Unmarshal(saved, &first))
-	for _, c := range first.Cells {
+	cells := readCells(t, paths[0])
+	for _, c := range cells {
 		if c["cell_type"] == "code" {
 			c["outputs"] = []any{}
 		}
 	}
-	b := openInLab(t, writeNotebook(t, filepath.Join(spaciousDir(t), paths[0]), first.Cells...), "VARPATH_STORE="+t.TempDir())
+	b := openInLab(t, writeNotebook(t, filepath.Join(spaciousDir(t), paths[0]), cells...), "VARPATH_STORE="+t.TempDir())
 	b.runAll()
 	const pictures = "[...document.querySelectorAll('.jp-OutputArea-output img')]"
 	b.waitFor(pictures + ".every(img => img.complete)")
-	want := max(2, bytes.Count(saved, []byte(`"image/png": "`)))
+	want := max(2, bytes.Count(read(t, paths[0]), []byte(`"image/png": "`)))
 	if got := b.number(pictures + ".filter(img => img.naturalWidth > 200).length"); got < want {
 		t.Errorf("found %d plots, want %d", got, want)
 	}
@@ -102,7 +99,7 @@ func TestASliderIsStillWhenSavedAndMovesWhenRunOrExported(t *testing.T) {
 			read(t, link.Str())
 		}
 		b.moveSlider()
-		b.photograph("site", pageHeight)
+		b.photograph("site")
 	})
 
 	t.Run("lab", func(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -57,15 +58,10 @@ func openTab(t *testing.T, url string) tab {
 	check(t, browser.Connect())
 	page, err := browser.Page(proto.TargetCreateTarget{})
 	check(t, err)
-	b := tab{t, page}
-	b.resize(pageHeight)
+	check(t, page.SetViewport(&proto.EmulationSetDeviceMetricsOverride{Width: 1100, Height: 1500, DeviceScaleFactor: 1}))
 	check(t, page.Navigate(url))
 	check(t, page.WaitLoad())
-	return b
-}
-
-func (b tab) resize(height int) {
-	check(b.t, b.page.SetViewport(&proto.EmulationSetDeviceMetricsOverride{Width: pageWidth, Height: height, DeviceScaleFactor: 1}))
+	return tab{t, page}
 }
 
 func (b tab) eval(expression string) *proto.RuntimeRemoteObject {
@@ -119,9 +115,11 @@ func startLab(t *testing.T, dir string, env ...string) (address, token string) {
 	check(t, err)
 	check(t, server.Start())
 	t.Cleanup(func() {
-		_ = server.Process.Signal(os.Interrupt) // With no terminal to ask on, the server stops its kernels and exits.
-		defer time.AfterFunc(30*time.Second, func() { _ = server.Process.Kill() }).Stop()
-		_ = server.Wait()
+		_ = server.Process.Signal(syscall.SIGTERM) // The server stops its kernels and exits.
+		defer time.AfterFunc(time.Minute, func() { _ = server.Process.Kill() }).Stop()
+		if err := server.Wait(); err != nil {
+			t.Logf("JupyterLab did not stop cleanly: %v", err)
+		}
 	})
 
 	announcement := regexp.MustCompile(`http://(127\.0\.0\.1:\d+)/\S*\?token=(\w+)`)
@@ -188,12 +186,4 @@ func (b tab) runAll() {
 	if b.count(failures) > 0 {
 		b.t.Fatalf("a cell failed:\n%s", b.text(outputs))
 	}
-}
-
-// copyNotebook copies a notebook, so that JupyterLab's autosave cannot touch the real one.
-func copyNotebook(t *testing.T, path string) string {
-	t.Helper()
-	copied := filepath.Join(spaciousDir(t), filepath.Base(path))
-	check(t, os.WriteFile(copied, read(t, path), 0o644))
-	return copied
 }

@@ -50,6 +50,13 @@ func writeNotebook(t *testing.T, path string, cells ...cell) string {
 	return path
 }
 
+func readCells(t *testing.T, path string) []cell {
+	t.Helper()
+	var saved notebook
+	check(t, json.Unmarshal(read(t, path), &saved))
+	return saved.Cells
+}
+
 // spaciousDir is a temporary directory with a space in its name, which everything must cope with.
 func spaciousDir(t *testing.T) string {
 	t.Helper()

@@ -8,11 +8,7 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/go-rod/rod/lib/proto"
 )
-
-const pageWidth, pageHeight = 1100, 1500
 
 var (
 	screenshotDir = flag.String("screenshots", "", "write screenshots to this directory")
@@ -35,45 +31,45 @@ func TestScreenshots(t *testing.T) {
 		}
 		for _, path := range paths {
 			t.Run(path, func(t *testing.T) {
-				openInLab(t, copyNotebook(t, path)).photographNotebook(strings.TrimSuffix(path, ".ipynb"))
+				// A copy, so that JupyterLab's autosave cannot touch the real one.
+				copied := writeNotebook(t, filepath.Join(spaciousDir(t), path), readCells(t, path)...)
+				openInLab(t, copied).photographNotebook(strings.TrimSuffix(path, ".ipynb"))
 			})
 		}
 	}
 }
 
+// photographNotebook scrolls through the notebook and writes NAME-01.png, NAME-02.png and so on.
 func (b tab) photographNotebook(name string) {
 	if *screenshotDir == "" {
 		return
 	}
-	b.waitFor(panel + ".content.widgets.every(cell => cell.node.isConnected && !cell.isPlaceholder())")
-	// A window as tall as the notebook shows all of it. Formulas and editors then change its height.
-	const bottom = panel + ".content.widgets.at(-1).node.getBoundingClientRect().bottom + 120 | 0"
-	height := 0
-	for range 3 {
-		b.eval(panel + ".content.outerNode.scrollTo(0, 0)")
-		height = b.number(bottom)
-		b.resize(height)
-		time.Sleep(time.Second)
-	}
-	b.photograph(name, height)
-}
-
-// photograph writes the page's top, down to height, as NAME-01.png, NAME-02.png and so on.
-func (b tab) photograph(name string, height int) {
-	if *screenshotDir == "" {
-		return
-	}
-	check(b.t, os.MkdirAll(*screenshotDir, 0o755))
 	stale, _ := filepath.Glob(filepath.Join(*screenshotDir, name+"-[0-9][0-9].png"))
 	for _, path := range stale {
 		check(b.t, os.Remove(path))
 	}
-	for top := 0; top < height; top += pageHeight {
-		clip := &proto.PageViewport{Y: float64(top), Width: pageWidth, Height: float64(min(pageHeight, height-top)), Scale: 1}
-		png, err := b.page.Screenshot(false, &proto.PageCaptureScreenshot{Clip: clip})
-		check(b.t, err)
-		path := filepath.Join(*screenshotDir, fmt.Sprintf("%s-%02d.png", name, top/pageHeight+1))
-		check(b.t, os.WriteFile(path, png, 0o644))
-		b.t.Log(path)
+	b.waitFor(panel + ".content.widgets.every(cell => cell.node.isConnected && !cell.isPlaceholder())")
+	const scroller = panel + ".content.outerNode"
+	b.eval(scroller + ".scrollTo(0, 0)")
+	for page := 1; ; page++ {
+		time.Sleep(time.Second) // Editors and formulas are drawn when they come into sight.
+		b.photograph(fmt.Sprintf("%s-%02d", name, page))
+		// Pages overlap a little, so that no line is cut in both.
+		if b.number("(n => { const top = n.scrollTop; n.scrollBy(0, n.clientHeight - 60); return n.scrollTop - top | 0 })("+scroller+")") == 0 {
+			return
+		}
 	}
+}
+
+// photograph writes the window to NAME.png.
+func (b tab) photograph(name string) {
+	if *screenshotDir == "" {
+		return
+	}
+	png, err := b.page.Timeout(patience).Screenshot(false, nil)
+	check(b.t, err)
+	check(b.t, os.MkdirAll(*screenshotDir, 0o755))
+	path := filepath.Join(*screenshotDir, name+".png")
+	check(b.t, os.WriteFile(path, png, 0o644))
+	b.t.Log(path)
 }

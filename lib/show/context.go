@@ -33,7 +33,7 @@ func Context() context.Context { return cellContext() }
 var cellContext = sync.OnceValue(func() context.Context {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	context.AfterFunc(ctx, stop) // A second interrupt ends a cell that does not watch its context.
-	b := &board{id: "progress-" + gonbui.UniqueID(), now: time.Now}
+	b := &board{id: "progress-" + gonbui.UniqueId(), now: time.Now}
 	// Asking for the backend loads it, so wait until there is work that it could be slowing.
 	warnIfSlow := sync.OnceFunc(func() {
 		if fallback := backend.Describe().Fallback; fallback != "" {
