@@ -27,7 +27,11 @@ write_sources() {
   sed -e '/TF_ASSIGN_OR_RETURN(mlir::OwningOpRef<mlir::ModuleOp> module,/c\    xla::XlaComputation module;' \
     -e '/xla::ParseMlirModuleString(module_str, \*context));/c\    TF_RETURN_IF_ERROR(xla::ParseMlirModuleStringAndConvertToXlaComputation(std::string(module_str), module, false, false));' \
     "$wrapper/pjrt_c_api_wrapper_impl.cc" >"$work/wrapper.cc"
-  printf '#include "xla/pjrt/c/%s"\n' pjrt_c_api_{cpu,cpu_internal,ffi_internal,helpers}.cc >"$work/entry.cc"
+  # As shipped, the client pretends to four devices and hands every call to another thread. The library
+  # runs one call on each core itself, so the call is best made on the caller's thread.
+  sed 's/options.cpu_device_count = 4;/options.cpu_device_count = 1; options.asynchronous = false;/' \
+    "$wrapper/pjrt_c_api_cpu_internal.cc" >"$work/client.cc"
+  printf '#include "%s"\n' client.cc xla/pjrt/c/pjrt_c_api_{cpu,ffi_internal,helpers}.cc >"$work/entry.cc"
 }
 
 compile() {

@@ -79,8 +79,17 @@ func simulate(ctx context.Context, problem Problem, settings Sampling, paths boo
 			results[s].Trajectories = table2D[[]float64](len(p.Inputs), len(p.Grid))
 		}
 	}
-	err = p.walk(ctx, "sampling", settings.Samples*dim, func(d *device, b block) (method, []*track) {
-		s := &sampler{plan: p, settings: settings, device: d, block: b, results: results}
+	if err := p.sample(ctx, settings, false, results); err != nil {
+		return nil, err
+	}
+	return results, nil
+}
+
+// sample fills in whatever the results have room for.
+func (p *plan) sample(ctx context.Context, settings Sampling, paired bool, results []Result) error {
+	dim := p.Score.Dim
+	return p.walk(ctx, "sampling", settings.Samples*dim, func(d *device, b block) (method, []*track) {
+		s := &sampler{plan: p, settings: settings, device: d, block: b, results: results, paired: paired}
 		if settings.Direct || dim > 1 {
 			s.mover = &directMover{device: d, block: b}
 		} else {
@@ -88,10 +97,6 @@ func simulate(ctx context.Context, problem Problem, settings Sampling, paths boo
 		}
 		return s, s.begin()
 	})
-	if err != nil {
-		return nil, err
-	}
-	return results, nil
 }
 
 func table2D[T any](rows, columns int) [][]T {
@@ -114,6 +119,9 @@ type sampler struct {
 	streams [][]rand.PCG
 	noisy   bool
 	z       []float64
+	// paired merges two draws into each step's noise. The chain then follows the same Brownian path
+	// as an unpaired one on a grid with every step halved.
+	paired bool
 }
 
 func (s *sampler) begin() []*track {
@@ -159,6 +167,12 @@ func (s *sampler) inject(k int, tracks []*track) error {
 	for i := range s.block.size {
 		if s.noisy {
 			s.draw(i)
+		}
+		if s.noisy && s.paired {
+			first := slices.Clone(s.z)
+			s.draw(i)
+			floats.Add(s.z, first)
+			floats.Scale(1/math.Sqrt2, s.z)
 		}
 		for _, tr := range tracks {
 			c := &tr.clouds[i]

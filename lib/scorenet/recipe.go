@@ -48,6 +48,9 @@ type Recipe struct {
 	WeightDecay, Clip float64
 	// EMA is the decay of the moving average of the weights, which is the network that is kept.
 	EMA float64
+	// KeepBest keeps the average with the least loss on the validation split, and ends a run that has
+	// stopped improving on it. A small training set needs that.
+	KeepBest bool
 	// Seed decides the starting weights, the order of the examples and all training noise.
 	Seed uint64
 }

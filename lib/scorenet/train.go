@@ -3,6 +3,7 @@ package scorenet
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -26,7 +27,23 @@ func Train(ctx context.Context, data dataset.Splits, recipe Recipe) (*Network, e
 		return nil, err
 	}
 	network := &Network{Recipe: recipe, XScale: data.XScale, YScale: data.YScale}
+	var heldOut func(engine.Weights) (float64, error)
+	if recipe.KeepBest {
+		if data.Validation.Len() == 0 {
+			return nil, errors.New("the setting KeepBest needs a validation split")
+		}
+		program, err := network.lossProgram()
+		if err != nil {
+			return nil, err
+		}
+		defer program.Close()
+		// An interrupt waits for the training loop, which saves a checkpoint.
+		heldOut = func(weights engine.Weights) (float64, error) {
+			return network.meanLoss(context.WithoutCancel(ctx), program, weights, data.Validation)
+		}
+	}
 	result, err := engine.Train(ctx, engine.Problem{
+		HeldOut:  heldOut,
 		Name:     cmp.Or(data.Name, "the score network"),
 		Layout:   network.layout(),
 		Examples: data.Train.Len(),
@@ -117,14 +134,22 @@ func (n *Network) Loss(ctx context.Context, set dataset.Set) (float64, error) {
 	if err := cmp.Or(n.Validate(), dataset.Splits{Train: set, XScale: n.XScale, YScale: n.YScale}.Validate()); err != nil {
 		return 0, err
 	}
-	program, err := engine.NewProgram(func(args []*graph.Node) []*graph.Node {
-		return []*graph.Node{layers{n.Recipe, n.layout().Unpack(args[0])}.loss(args[1:], nil)}
-	})
+	program, err := n.lossProgram()
 	if err != nil {
 		return 0, err
 	}
 	defer program.Close()
-	weights := engine.Tensor(n.Weights, len(n.Weights))
+	return n.meanLoss(ctx, program, n.Weights, set)
+}
+
+func (n *Network) lossProgram() (*engine.Program, error) {
+	return engine.NewProgram(func(args []*graph.Node) []*graph.Node {
+		return []*graph.Node{layers{n.Recipe, n.layout().Unpack(args[0])}.loss(args[1:], nil)}
+	})
+}
+
+func (n *Network) meanLoss(ctx context.Context, program *engine.Program, flat engine.Weights, set dataset.Set) (float64, error) {
+	weights := engine.Tensor(flat, len(flat))
 	defer engine.Free(weights)
 	const chunk = 500
 	total := 0.0

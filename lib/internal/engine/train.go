@@ -31,6 +31,9 @@ type Problem struct {
 	Inputs func(examples []int, first int) []*tensors.Tensor
 	// Loss returns the mean loss over a shard.
 	Loss func(weights, inputs []*graph.Node) *graph.Node
+	// HeldOut, if set, returns the loss of some weights on examples that training does not use. It is asked
+	// after each stretch. The result is then the weights that it liked best, and the run may end early.
+	HeldOut func(Weights) (float64, error)
 }
 
 // Result is a finished training run.
@@ -48,6 +51,10 @@ type Checkpoint struct {
 	// LossSum and LossCount cover the stretch that is under way.
 	LossSum   float64
 	LossCount int
+	// Best are the weights with the least held-out loss so far, which they reached at BestStep.
+	Best     Weights
+	BestLoss float64
+	BestStep int
 }
 
 // Checkpoints keeps the latest checkpoint of one run.
@@ -130,7 +137,7 @@ func (r *run) finish(ctx context.Context) (Result, error) {
 	}
 	first, saved := r.state.Step, time.Now()
 	var compiled time.Time
-	for r.state.Step < r.settings.Steps {
+	for r.state.Step < r.settings.Steps && !r.stalled() {
 		if err := ctx.Err(); err != nil {
 			return Result{}, errors.Join(err, r.save(checkpoints))
 		}
@@ -150,11 +157,39 @@ func (r *run) finish(ctx context.Context) (Result, error) {
 			saved = time.Now()
 		}
 	}
-	weights := Weights(tensors.MustCopyFlatData[float32](r.optimizer.average.MustValue()))
+	if r.state.Step < r.settings.Steps {
+		progress.Report(ctx, progress.Event{Task: "training " + r.problem.Name, Done: r.state.Step, Total: r.state.Step})
+	}
+	weights := r.state.Best
+	if len(weights) == 0 {
+		weights = r.average()
+	}
 	if weights.Validate(r.problem.Layout) != nil {
 		return Result{}, r.diverged()
 	}
 	return Result{Weights: weights, Losses: r.state.Losses}, nil
+}
+
+func (r *run) average() Weights {
+	return tensors.MustCopyFlatData[float32](r.optimizer.average.MustValue())
+}
+
+// keepBest remembers the averaged weights if their held-out loss is the least so far.
+func (r *run) keepBest() error {
+	if r.problem.HeldOut == nil {
+		return nil
+	}
+	weights := r.average()
+	loss, err := r.problem.HeldOut(weights)
+	if err == nil && !math.IsNaN(loss) && (r.state.BestStep == 0 || loss < r.state.BestLoss) {
+		r.state.Best, r.state.BestLoss, r.state.BestStep = weights, loss, r.state.Step
+	}
+	return err
+}
+
+// stalled says that the held-out loss has not improved for a third of the run.
+func (r *run) stalled() bool {
+	return r.state.BestStep > 0 && r.state.Step-r.state.BestStep > r.settings.Steps/3
 }
 
 func (r *run) announce(ctx context.Context, perStep time.Duration) {
@@ -208,6 +243,7 @@ func (r *run) step(ctx context.Context) error {
 		mean := state.LossSum / float64(state.LossCount)
 		state.Losses, state.LossSum, state.LossCount = append(state.Losses, mean), 0, 0
 		progress.Report(ctx, progress.Event{Task: "training " + r.problem.Name, Done: state.Step, Total: steps, Loss: mean, HasLoss: true})
+		return r.keepBest()
 	}
 	return nil
 }

@@ -1,0 +1,70 @@
+package chain_test
+
+import (
+	"context"
+	"errors"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/gomlx/gomlx/pkg/core/graph"
+
+	"github.com/varpath/varpath/lib/chain"
+	"github.com/varpath/varpath/lib/oracle"
+	"github.com/varpath/varpath/lib/ou"
+	"github.com/varpath/varpath/lib/solver"
+)
+
+// flatEarly makes the score's slope too flat by 0.1 while t is above 4.
+func flatEarly(p chain.Problem) chain.Problem {
+	return p.With(p.Score.Plus(func(t, y *graph.Node) *graph.Node {
+		return graph.Mul(graph.MulScalar(y, 0.1), graph.Sigmoid(graph.MulScalar(graph.AddScalar(t, -4), 10)))
+	}))
+}
+
+func TestDiagnoseMeasuresStepError(t *testing.T) {
+	for _, d := range must(chain.Diagnose(t.Context(), problemOn(oracle.Normal(0.3, 0.5), 48, solver.ExpInt, solver.DDIM), chain.Sampling{})) {
+		truth := d.Var[0]/(0.25*math.Exp(-ou.DefaultDelta)+ou.NoiseVar(ou.DefaultDelta)) - 1
+		if math.Abs(truth) < 0.05 || d.Sampled {
+			t.Errorf("%s has the error %g and Sampled = %t: want a large error, found by quadrature", d.Solver, truth, d.Sampled)
+		}
+		near(t, d.Solver+"'s error", d.Error[0], math.Abs(truth), 0.005)
+		near(t, d.Solver+"'s refinement", d.Refinement[0], truth/2, 0.01)
+	}
+}
+
+func TestDiagnoseBlamesTheODEForAFlatSlope(t *testing.T) {
+	found := must(chain.Diagnose(t.Context(), flatEarly(problemOn(oracle.Normal(0, 1), 128, solver.EM, solver.PFODE)), chain.Sampling{}))
+	near(t, "the slope's error", found[0].Slope[0], 0.1, 1e-6)
+	near(t, "EM's disagreement", found[0].Disagreement[0], 0, 0.02)
+	// The ODE's variance grows at the rate 0.1 for 6 units of time.
+	near(t, "PF-ODE's disagreement", found[1].Disagreement[0], math.Expm1(0.6), 0.02)
+}
+
+func TestDiagnoseReportsAVectorsWorstCoordinate(t *testing.T) {
+	diagonal := oracle.MultiNormal([]float64{0, 0}, [][]float64{{1, 0}, {0, 0.01}})
+	vector := must(chain.Diagnose(t.Context(), problemOn(diagonal, 32, solver.ExpInt), chain.Sampling{Samples: 4000}))[0]
+	scalar := must(chain.Diagnose(t.Context(), problemOn(oracle.Normal(0, 0.1), 32, solver.ExpInt), chain.Sampling{}))[0]
+	if !vector.Sampled || len(vector.Error) != 1 {
+		t.Fatalf("got %+v, want one sampled entry", vector)
+	}
+	near(t, "the variance", vector.Var[0], scalar.Var[0], 0.08*scalar.Var[0])
+	// Independent noise on the two grids would leave a standard error of 0.03.
+	near(t, "the refinement", vector.Refinement[0], scalar.Refinement[0], 0.012)
+	near(t, "the error", vector.Error[0], scalar.Error[0], 0.025)
+}
+
+func TestDiagnoseRefuses(t *testing.T) {
+	p := problemOn(oracle.Normal(0, 1), 16, solver.EM)
+	if _, err := chain.Diagnose(t.Context(), p, chain.Sampling{Samples: 1}); err == nil || !strings.Contains(err.Error(), "Samples") {
+		t.Errorf("one sample gave %v", err)
+	}
+	if _, err := chain.Diagnose(t.Context(), chain.Problem{}, chain.Sampling{}); err == nil {
+		t.Error("an empty problem was accepted")
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := chain.Diagnose(ctx, p, chain.Sampling{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("a cancelled context gave %v", err)
+	}
+}
