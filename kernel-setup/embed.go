@@ -6,5 +6,5 @@ import "embed"
 
 // XLA holds xla.sh and the files that it reads.
 //
-//go:embed xla.sh common.sh standins.h
+//go:embed xla.sh common.sh standins.h client.h matmul.cc
 var XLA embed.FS

@@ -27,11 +27,8 @@ write_sources() {
   sed -e '/TF_ASSIGN_OR_RETURN(mlir::OwningOpRef<mlir::ModuleOp> module,/c\    xla::XlaComputation module;' \
     -e '/xla::ParseMlirModuleString(module_str, \*context));/c\    TF_RETURN_IF_ERROR(xla::ParseMlirModuleStringAndConvertToXlaComputation(std::string(module_str), module, false, false));' \
     "$wrapper/pjrt_c_api_wrapper_impl.cc" >"$work/wrapper.cc"
-  # As shipped, the client pretends to four devices and hands every call to another thread. The library
-  # runs one call on each core itself, so the call is best made on the caller's thread.
-  sed 's/options.cpu_device_count = 4;/options.cpu_device_count = 1; options.asynchronous = false;/' \
-    "$wrapper/pjrt_c_api_cpu_internal.cc" >"$work/client.cc"
-  printf '#include "%s"\n' client.cc xla/pjrt/c/pjrt_c_api_{cpu,ffi_internal,helpers}.cc >"$work/entry.cc"
+  sed 's/options.cpu_device_count = 4;/RunOnCallersThread(options);/' "$wrapper/pjrt_c_api_cpu_internal.cc" >"$work/client.cc"
+  printf '#include "%s"\n' client.h client.cc xla/pjrt/c/pjrt_c_api_{cpu,ffi_internal,helpers}.cc >"$work/entry.cc"
 }
 
 compile() {
@@ -54,11 +51,12 @@ build() {
   # Background jobs ignore Ctrl-C, so the compiler would outlive this script.
   trap 'pkill -P $! 2>/dev/null; kill $! 2>/dev/null' EXIT
   compile entry
+  "${cxx[@]}" -std=c++17 -O2 -fPIC -c "$here/matmul.cc" -o "$work/matmul.o"
   wait $!
   trap - EXIT
   # The run path is relative to the plugin, so no character of the cache's path can upset it.
-  "${cxx[@]}" -shared "$work"/{wrapper,entry}.o -o "$work/plugin.so" -Wl,--as-needed -Wl,-rpath,\$ORIGIN/tensorflow/lib \
-    -L"$prefix/lib" -ltensorflow_cc -ltensorflow_framework -lprotobuf "$prefix"/lib/libabsl_*.so
+  "${cxx[@]}" -shared "$work"/{wrapper,entry,matmul}.o -o "$work/plugin.so" -Wl,--as-needed -Wl,-rpath,\$ORIGIN/tensorflow/lib \
+    -L"$prefix/lib" -ltensorflow_cc -ltensorflow_framework -lprotobuf -ldl "$prefix"/lib/libabsl_*.so
   mv "$work/plugin.so" "$plugin"
   rm -rf "$work"
 }

@@ -1,0 +1,21 @@
+// The settings of the plugin's CPU client.
+#pragma once
+
+#include "xla/pjrt/plugin/xla_cpu/cpu_client_options.h"
+#include "xla/xla.pb.h"
+
+// As shipped, XLA hands every call, and every operation in it, to a pool of threads. The library gives
+// each core a call of its own, so a call is best compiled as one function and run on the caller's thread.
+inline void RunOnCallersThread(xla::CpuClientOptions& options) {
+  options.cpu_device_count = 1;
+  options.asynchronous = false;
+  options.customize_hlo_module_config = [](xla::HloModuleConfig& config) {
+    xla::DebugOptions compiler = config.debug_options();
+    compiler.set_xla_cpu_use_thunk_runtime(false);
+    compiler.set_xla_cpu_multi_thread_eigen(false);
+    compiler.add_xla_disable_hlo_passes("cpu-parallel-task-assigner");
+    // This pass would send large products to oneDNN's threads, past matmul.cc.
+    compiler.add_xla_disable_hlo_passes("onednn-contraction-rewriter");
+    config.set_debug_options(compiler);
+  };
+}
