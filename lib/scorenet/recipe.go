@@ -80,7 +80,7 @@ func PaperXsinx() Recipe {
 func Standard() Recipe {
 	r := Paper()
 	r.Batch, r.LearningRate = 128, 2e-3
-	return r.WithSteps(10_000)
+	return r.WithSteps(8_000)
 }
 
 // Calibrated returns our recipe, under which the solvers agree: a preconditioned head and no dropout.

@@ -131,8 +131,16 @@ func (l layers) loss(batch []*graph.Node, seeds *graph.Node) *graph.Node {
 // Loss returns the denoising loss on a set, without dropout. Every network sees the same times and noise,
 // so losses compare between recipes that share their head, times and weighting.
 func (n *Network) Loss(ctx context.Context, set dataset.Set) (float64, error) {
-	if err := cmp.Or(n.Validate(), dataset.Splits{Train: set, XScale: n.XScale, YScale: n.YScale}.Validate()); err != nil {
+	if err := n.Validate(); err != nil {
 		return 0, err
+	}
+	if set.Len() == 0 || len(set.Y) != set.Len() {
+		return 0, fmt.Errorf("the set has %d inputs and %d responses: it needs equally many, and at least one", len(set.X), len(set.Y))
+	}
+	for i := range set.X {
+		if err := cmp.Or(dataset.CheckRow(set.X[i], len(n.XScale.Mean)), dataset.CheckRow(set.Y[i], len(n.YScale.Mean))); err != nil {
+			return 0, fmt.Errorf("example %d: %w", i, err)
+		}
 	}
 	program, err := n.lossProgram()
 	if err != nil {

@@ -7,7 +7,6 @@ import (
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/internal/engine"
 	"github.com/varpath/varpath/lib/internal/store"
-	"github.com/varpath/varpath/lib/progress"
 	"github.com/varpath/varpath/lib/scorenet"
 )
 
@@ -49,31 +48,15 @@ func train[Recipe, Model any](ctx context.Context, lab *Lab, kind string, data d
 	if err != nil {
 		return nil, err
 	}
-	saved := checkpoints{ctx, lab.local(), store.Key{Kind: "checkpoint", Label: "checkpoint of the " + key.Label, Hash: key.Hash}}
+	saved := store.Slot[engine.Checkpoint]{Context: ctx, Store: lab.local(),
+		Key: store.Key{Kind: "checkpoint", Label: "checkpoint of the " + key.Label, Hash: key.Hash}}
 	trained := false
 	model, err := store.Remember(ctx, lab.store, key, func() (*Model, error) {
 		trained = true
 		return fit(engine.WithCheckpoints(ctx, saved), data, recipe)
 	})
 	if trained && err == nil {
-		lab.store.Delete(saved.key)
+		lab.store.Delete(saved.Key)
 	}
 	return model, err
-}
-
-// checkpoints keeps a training run's latest state in the store.
-type checkpoints struct {
-	ctx   context.Context
-	store store.Store
-	key   store.Key
-}
-
-func (c checkpoints) Load() (engine.Checkpoint, bool) {
-	return store.Load[engine.Checkpoint](c.ctx, c.store, c.key)
-}
-
-func (c checkpoints) Save(state engine.Checkpoint) {
-	if err := c.store.Save(c.ctx, c.key, state); err != nil {
-		progress.Notify(c.ctx, "An interrupt would lose the latest training steps: "+err.Error()+".")
-	}
 }
