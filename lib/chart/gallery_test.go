@@ -99,3 +99,19 @@ func TestGalleryIsSmallAndReproducible(t *testing.T) {
 		}
 	}
 }
+
+// A cell that saves a figure draws it in both formats, so these times are part of every rerun.
+func BenchmarkRender(b *testing.B) {
+	figures := gallery()
+	for _, name := range []string{"single", "kinds", "clouds"} {
+		for format, render := range map[string]func() ([]byte, error){"PNG": figures[name].PNG, "PDF": figures[name].PDF} {
+			b.Run(name+"/"+format, func(b *testing.B) {
+				for b.Loop() {
+					if _, err := render(); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
+	}
+}
