@@ -6,5 +6,5 @@ import "embed"
 
 // XLA holds xla.sh and the files that it reads.
 //
-//go:embed xla.sh common.sh standins.h client.h matmul.cc
+//go:embed xla.sh common.sh plugin
 var XLA embed.FS

@@ -32,7 +32,7 @@ write_sources() {
 }
 
 compile() {
-  "${cxx[@]}" -std=c++17 -O1 -fPIC -DNDEBUG -w -I"$work" -I"$here" -I"$xla" -I"$xla/third_party/tsl" \
+  "${cxx[@]}" -std=c++17 -O1 -fPIC -DNDEBUG -w -I"$work" -I"$here/plugin" -I"$xla" -I"$xla/third_party/tsl" \
     -I"$prefix/include" -I"$prefix/include/tensorflow/third_party" -c "$work/$1.cc" -o "$work/$1.o"
 }
 
@@ -51,7 +51,7 @@ build() {
   # Background jobs ignore Ctrl-C, so the compiler would outlive this script.
   trap 'pkill -P $! 2>/dev/null; kill $! 2>/dev/null' EXIT
   compile entry
-  "${cxx[@]}" -std=c++17 -O2 -fPIC -c "$here/matmul.cc" -o "$work/matmul.o"
+  "${cxx[@]}" -std=c++17 -O2 -fPIC -c "$here/plugin/matmul.cc" -o "$work/matmul.o"
   wait $!
   trap - EXIT
   # The run path is relative to the plugin, so no character of the cache's path can upset it.

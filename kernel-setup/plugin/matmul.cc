@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 
 namespace {
 
@@ -53,7 +54,7 @@ template <int columns>
 [[gnu::target("avx2,fma")]] void Pack(float* panel, Matrix a, int64_t rows, int64_t depth) {
   for (int64_t p = 0; p < depth; p++, panel += kRows) {
     if (rows == kRows && a.down == 1) {
-      std::copy_n(a.From(0, p).data, kRows, panel);
+      std::memcpy(panel, a.From(0, p).data, kRows * sizeof(float));
       continue;
     }
     for (int64_t i = 0; i < kRows; i++) panel[i] = i < rows ? *a.From(i, p).data : 0;
