@@ -36,8 +36,8 @@ type Budget struct {
 
 // Paper returns the budget of Tables 5 to 8 and D.5. The paper does not say at how many inputs it studies paths.
 func Paper() Budget {
-	small := scorenet.Standard().WithSteps(2_500)
-	small.Width, small.Times, small.LearningRate = 32, 4, 6e-3
+	small := scorenet.Standard().WithSteps(5_000)
+	small.Width, small.Frequencies, small.Batch, small.Times, small.LearningRate = 32, 4, 256, 1, 1.5e-2
 	return Budget{
 		Name: "paper", Sizes: oracle.Sizes{Train: 45_000, Validation: 2_500, Test: 2_500}, Runs: 5,
 		Network: scorenet.Paper(), XsinxNetwork: scorenet.PaperXsinx(), Calibrated: scorenet.Calibrated(), Ablation: small,

@@ -1,0 +1,120 @@
+package figure
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/varpath/varpath/lib/chart"
+	"github.com/varpath/varpath/lib/metric"
+	"github.com/varpath/varpath/lib/oracle"
+	"github.com/varpath/varpath/lib/study"
+)
+
+// The search for the distortion's cause. These results are ours: the paper's code is not available.
+var (
+	Cause = Figure{Name: "cause", Draw: drawCause,
+		Caption: "How far PF-ODE's variance exceeds EM's, and EM's the truth, as one setting of a small network changes. By quadrature."}
+	Ablation = Table{Name: "ablation", Draw: drawAblation,
+		Caption: "The same ablation in numbers. An error is the mean of |v/σ² − 1| over inputs, and flatness is 1 − β/β* at the horizon. " +
+			"ode_gap is PF-ODE's final gap relative to the oracle's variance; the next two columns are the parts of it that are made " +
+			"at t > 1 and by transport. em_gap and em_gap_early are EM's."}
+	CauseTiming = Figure{Name: "cause-timing", Draw: drawCauseTiming,
+		Caption: "Where the score is too flat, how much of an error each solver keeps, and when the final gap is made."}
+)
+
+// The positions of two solvers in solver.Paper.
+const emAt, odeAt = 0, 2
+
+func odeOverEM(t study.Trial) float64 { return t.Solvers[odeAt].Ratio / t.Solvers[emAt].Ratio }
+
+func drawCause(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
+	ode := chart.New("What the ODE adds", "", "PF-ODE's variance ÷ EM's")
+	em := chart.New("What the SDE keeps", "setting that was changed", "EM's variance ÷ the truth")
+	for _, task := range oracle.PaperTasks() {
+		var names []string
+		var added, kept []float64
+		for _, variant := range lab.Budget.Variants() {
+			trials, err := sideRuns(ctx, lab, lab.Trial, variant.Recipe, task)
+			if err != nil {
+				return nil, err
+			}
+			names, added = append(names, variant.Name), append(added, trials.spread(odeOverEM).Mean)
+			kept = append(kept, trials.spread(func(t study.Trial) float64 { return t.Solvers[emAt].Ratio }).Mean)
+		}
+		ode.Bars(task.Name, names, added)
+		em.Bars(task.Name, names, kept)
+	}
+	base := lab.Budget.Ablation
+	return chart.Grid(1, ode, em).HLine("", 1).Size(9, 5.5).Note(fmt.Sprintf(
+		"Geometric means over inputs, averaged over %d runs. Base: width %d, dropout %g after the %s layer, T = %g, %d updates.",
+		lab.Budget.SideRuns(), base.Width, base.Dropout, base.DropoutAt, base.Horizon, base.Steps)), nil
+}
+
+func drawAblation(ctx context.Context, lab *study.Lab) (chart.Table, error) {
+	table := chart.Table{
+		Title: fmt.Sprintf("The ablation, over %d runs", lab.Budget.SideRuns()),
+		Header: append(andSD([]string{"dataset", "variant"}, "em_error", "expint_error", "ode_error", "ode_over_em", "flatness"),
+			"ode_gap", "ode_gap_early", "ode_gap_transport", "em_gap", "em_gap_early"),
+	}
+	errorOf := func(s int) func(study.Trial) float64 {
+		return func(t study.Trial) float64 { return t.Solvers[s].Error }
+	}
+	gapAbove := func(s int, time float64) func(study.Trial) float64 {
+		return func(t study.Trial) float64 {
+			k, _ := slices.BinarySearch(t.Time, time)
+			return t.Solvers[s].Entered[min(k, len(t.Time)-1)]
+		}
+	}
+	for _, task := range oracle.PaperTasks() {
+		for _, variant := range lab.Budget.Variants() {
+			trials, err := sideRuns(ctx, lab, lab.Trial, variant.Recipe, task)
+			if err != nil {
+				return chart.Table{}, err
+			}
+			row := trials.withSpreads([]any{task.Name, variant.Name}, errorOf(0), errorOf(1), errorOf(2), odeOverEM,
+				func(t study.Trial) float64 { return t.Flatness[len(t.Flatness)-1] })
+			transport := func(t study.Trial) float64 { return t.Solvers[odeAt].Transport }
+			for _, value := range []func(study.Trial) float64{gapAbove(odeAt, 0), gapAbove(odeAt, 1), transport, gapAbove(emAt, 0), gapAbove(emAt, 1)} {
+				row = append(row, trials.spread(value).Mean)
+			}
+			table.Rows = append(table.Rows, row)
+		}
+	}
+	return table, nil
+}
+
+func drawCauseTiming(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
+	const time = "time t (runs left to right)"
+	flat := chart.New("The error in the slope", time, "flatness 1 − β/β*").HLine("", 0)
+	kept := chart.New("What survives to the end", time, "share of an error at t")
+	made := chart.New("When the gap is made", time, "part of the final gap ÷ v*")
+	for v, variant := range lab.Budget.Variants()[:2] {
+		trials, err := sideRuns(ctx, lab, lab.Trial, variant.Recipe, oracle.PaperTasks()...)
+		if err != nil {
+			return nil, err
+		}
+		// The paths of one variant share their grid and are finite, so AcrossRuns cannot fail.
+		across := func(path func(study.Trial) []float64) chart.Spread {
+			var paths [][]float64
+			for _, trial := range trials {
+				paths = append(paths, path(trial))
+			}
+			band, _ := metric.AcrossRuns(trials[0].Time, paths)
+			return chart.Spread(band)
+		}
+		flat.Spread([]string{"dropout", "no dropout"}[v], across(func(t study.Trial) []float64 { return t.Flatness }))
+		for _, s := range []int{emAt, odeAt} {
+			name, entered := trials[0].Solvers[s].Solver, across(func(t study.Trial) []float64 { return t.Solvers[s].Entered })
+			if v > 0 {
+				made.Line(name+" (no dropout)", entered.X, entered.Mean)
+				continue
+			}
+			made.Line(name, entered.X, entered.Mean)
+			kept.Spread(name, across(func(t study.Trial) []float64 { return t.Solvers[s].Survival }))
+		}
+	}
+	return chart.Grid(3, flat, kept, made).LogX().ReverseX().Letters().Note(fmt.Sprintf(
+		"Small networks: means over four tasks and %d runs, with bands over nearly their whole range. Panel (b) uses the true score.",
+		lab.Budget.SideRuns())), nil
+}

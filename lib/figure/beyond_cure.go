@@ -1,0 +1,134 @@
+package figure
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/varpath/varpath/lib/chart"
+	"github.com/varpath/varpath/lib/oracle"
+	"github.com/varpath/varpath/lib/solver"
+	"github.com/varpath/varpath/lib/study"
+)
+
+// The calibrated recipe, and what each solver costs.
+var (
+	Calibrated = Table{Name: "calibrated", Draw: drawCalibrated,
+		Caption: "The calibrated recipe's endpoint variance MSE, by the paper's protocol on the test inputs, in the data's units."}
+	CalibratedSpread = Table{Name: "calibrated-spread", Draw: drawCalibratedSpread,
+		Caption: "The same means with their spread over runs, the protocol's Monte Carlo floor, and the least MSE that the paper reports for any solver (Table 10)."}
+	SolverCost = Figure{Name: "solver-cost", Draw: drawSolverCost,
+		Caption: "Variance error against network evaluations, for the calibrated recipe and for a small network with dropout. By quadrature."}
+	SolverCostValues = Table{Name: "solver-cost-values", Draw: drawSolverCostValues,
+		Caption: "The same errors in numbers: the mean of |v/σ² − 1| over the four tasks and their inputs."}
+)
+
+// paperBestMSE is the least entry of each task in the first column of the paper's Table 10.
+var paperBestMSE = map[string]float64{
+	oracle.Xsinx.Name: 0.0156, oracle.Sine.Name: 0.12, oracle.Curve.Name: 0.000468, oracle.CubicStep.Name: 93.64,
+}
+
+func drawCalibrated(ctx context.Context, lab *study.Lab) (chart.Table, error) {
+	table, err := drawCalibratedSpread(ctx, lab)
+	if err != nil {
+		return chart.Table{}, err
+	}
+	table.Header = table.Header[:3]
+	for i, row := range table.Rows {
+		table.Rows[i] = row[:3]
+	}
+	return table, nil
+}
+
+func drawCalibratedSpread(ctx context.Context, lab *study.Lab) (chart.Table, error) {
+	b := lab.Budget
+	grid, err := b.CalibratedGrid()
+	if err != nil {
+		return chart.Table{}, err
+	}
+	table := chart.Table{
+		Title:  fmt.Sprintf("The calibrated recipe: %d runs, %d × %d samples, K = %d", b.Runs, b.Repetitions, b.Samples, grid.Steps()),
+		Header: []string{"dataset", "solver", "var_mse", "var_mse_sd", "worst_run", "floor", "paper_best"},
+	}
+	for _, task := range oracle.PaperTasks() {
+		runs, err := gather([]oracle.Task{task}, b.Runs, func(task oracle.Task, n int) (study.Cure, error) { return lab.Cure(ctx, task, n) })
+		if err != nil {
+			return chart.Table{}, err
+		}
+		floor := runs.spread(func(c study.Cure) float64 { return c.Floor }).Mean
+		for s, method := range solver.Paper() {
+			mse := func(c study.Cure) float64 { return c.VarMSE[s] }
+			row := runs.withSpreads([]any{task.Name, method.Name}, mse)
+			table.Rows = append(table.Rows, append(row, slices.Max(runs.values(mse)), floor, paperBestMSE[task.Name]))
+		}
+	}
+	return table, nil
+}
+
+// meanCosts returns, for each run, a recipe's costs averaged over the paper's tasks.
+func meanCosts(ctx context.Context, lab *study.Lab, variant study.Variant) (sample[[]study.Cost], error) {
+	tasks, solvers := oracle.PaperTasks(), append(solver.All(), solver.Eta(0.5))
+	runs := make(sample[[]study.Cost], max(lab.Budget.SideRuns(), 1))
+	for r := range runs {
+		for _, task := range tasks {
+			costs, err := lab.Costs(ctx, task, r+1, variant.Recipe, solvers)
+			if err != nil {
+				return nil, err
+			}
+			for i, cost := range costs {
+				if i == len(runs[r]) {
+					runs[r] = append(runs[r], study.Cost{Solver: cost.Solver, Steps: cost.Steps, Evaluations: cost.Evaluations})
+				}
+				runs[r][i].Error += cost.Error / float64(len(tasks))
+			}
+		}
+	}
+	return runs, nil
+}
+
+func drawSolverCost(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
+	var panels []*chart.Figure
+	for _, variant := range contrast(lab.Budget) {
+		runs, err := meanCosts(ctx, lab, variant)
+		if err != nil {
+			return nil, err
+		}
+		var names []string
+		evaluations, errs := map[string][]float64{}, map[string][]float64{}
+		for i, cost := range runs[0] {
+			if errs[cost.Solver] == nil {
+				names = append(names, cost.Solver)
+			}
+			evaluations[cost.Solver] = append(evaluations[cost.Solver], float64(cost.Evaluations))
+			errs[cost.Solver] = append(errs[cost.Solver], runs.spread(func(c []study.Cost) float64 { return c[i].Error }).Mean)
+		}
+		panel := chart.New("Recipe: "+variant.Name, "network evaluations for each sample", "mean |v/σ² − 1|")
+		for _, name := range names {
+			panel.Marked(name, evaluations[name], errs[name])
+		}
+		panels = append(panels, panel)
+	}
+	return chart.Grid(2, panels...).LogX().LogY().ShareY().Size(9, 4.2).
+		Note(fmt.Sprintf("Means over four tasks and %d runs.", lab.Budget.SideRuns())), nil
+}
+
+func drawSolverCostValues(ctx context.Context, lab *study.Lab) (chart.Table, error) {
+	table := chart.Table{
+		Title:  fmt.Sprintf("Variance error against network evaluations, over %d runs", lab.Budget.SideRuns()),
+		Header: []string{"solver", "steps", "evaluations"},
+	}
+	for _, variant := range contrast(lab.Budget) {
+		runs, err := meanCosts(ctx, lab, variant)
+		if err != nil {
+			return chart.Table{}, err
+		}
+		table.Header = andSD(table.Header, variant.Name)
+		for i, cost := range runs[0] {
+			if i == len(table.Rows) {
+				table.Rows = append(table.Rows, []any{cost.Solver, cost.Steps, cost.Evaluations})
+			}
+			table.Rows[i] = runs.withSpreads(table.Rows[i], func(c []study.Cost) float64 { return c[i].Error })
+		}
+	}
+	return table, nil
+}

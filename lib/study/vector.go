@@ -1,0 +1,84 @@
+package study
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/varpath/varpath/lib/chain"
+	"github.com/varpath/varpath/lib/dataset"
+	"github.com/varpath/varpath/lib/mechanism"
+	"github.com/varpath/varpath/lib/oracle"
+	"github.com/varpath/varpath/lib/scorenet"
+)
+
+// VectorFit is how well one solver reproduces a vector response's covariance, at five evenly spaced inputs.
+type VectorFit struct {
+	Solver string
+	X      []float64
+	// Mean and Cov are the moments at t_0, in the data's units.
+	Mean [][]float64
+	Cov  [][][]float64
+	// Error is the mean of ‖V − Σ‖/‖Σ‖, with standardized covariances and the Frobenius norm. OracleError is
+	// the same for the true score under the same noise: what the grid and the samples alone would leave.
+	Error, OracleError float64
+	// Gap is the mean of ‖V − V*‖/‖Σ‖, and the rest are the like means of its contributions at t_0.
+	Gap, Transport, Injection, Remainder, Residual float64
+}
+
+// Covariances samples one run of a vector task with the paper's solvers, and decomposes the covariance gap.
+// It draws ten times the budget's Samples, with common noise for the two scores. J is the regression slope.
+func (lab *Lab) Covariances(ctx context.Context, task oracle.Task, number int, recipe scorenet.Recipe) ([]VectorFit, error) {
+	p, err := lab.Budget.sideProblem(task, recipe)
+	if err != nil {
+		return nil, err
+	}
+	p.Inputs, p.Regression = task.Inputs(5), true
+	noise := chain.Sampling{Samples: 10 * lab.Budget.Samples, Seed: uint64(number)}
+	return examine(ctx, lab, "covariances", subject{task, number, recipe}, []any{p.Grid, p.Solvers, p.Inputs, noise}, func(run Run) ([]VectorFit, error) {
+		if len(run.Data.YScale.SD) < 2 {
+			return nil, errors.New("covariances need a vector response: use Trial for a scalar")
+		}
+		learned, err := chain.MonteCarlo(ctx, p.With(run.Network.Score()), noise)
+		if err != nil {
+			return nil, err
+		}
+		exact, err := lab.MonteCarlo(ctx, p.With(task.Score(run.Data.YScale)), noise) // shared by all recipes
+		fits := make([]VectorFit, len(learned))
+		for s := 0; s < len(fits) && err == nil; s++ {
+			fits[s], err = fitCovariances(run, dataset.Column(p.Inputs, 0), learned[s], exact[s])
+		}
+		return fits, err
+	})
+}
+
+func fitCovariances(run Run, xs []float64, learned, exact chain.Result) (VectorFit, error) {
+	scale, fit := run.Data.YScale, VectorFit{Solver: learned.Solver, X: xs}
+	for i, path := range learned.MatrixPaths {
+		d, err := mechanism.DecomposeMatrix(path, exact.MatrixPaths[i])
+		if err != nil {
+			return VectorFit{}, err
+		}
+		truth := slices.Concat(run.Task.Law(xs[i]).Standardize(scale).Cov()...)
+		weight := 1 / (math.Sqrt(floats.Dot(truth, truth)) * float64(len(xs)))
+		size := func(m [][]float64) float64 { return weight * floats.Norm(slices.Concat(m...), 2) }
+		fit.Error += weight * floats.Distance(slices.Concat(path.Cov[0]...), truth, 2)
+		fit.OracleError += weight * floats.Distance(slices.Concat(exact.MatrixPaths[i].Cov[0]...), truth, 2)
+		fit.Gap += size(d.Gap[0])
+		fit.Transport += size(d.Contribution.Transport[0])
+		fit.Injection += size(d.Contribution.Injection[0])
+		fit.Remainder += size(d.Contribution.Remainder[0])
+		fit.Residual += size(d.Contribution.Residual[0])
+
+		cov := make([][]float64, len(scale.SD))
+		for row, sd := range scale.SD {
+			cov[row] = floats.MulTo(make([]float64, len(cov)), path.Cov[0][row], scale.SD)
+			floats.Scale(sd, cov[row])
+		}
+		fit.Mean, fit.Cov = append(fit.Mean, scale.Restore(path.Mean[0])), append(fit.Cov, cov)
+	}
+	return fit, nil
+}
