@@ -1,0 +1,99 @@
+package regress
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/varpath/varpath/lib/dataset"
+	"github.com/varpath/varpath/lib/internal/seed"
+	"github.com/varpath/varpath/lib/regress/internal/learner"
+	"github.com/varpath/varpath/lib/scorenet"
+)
+
+// The third stage is a score network for the normal scores z of one target, or of all together.
+
+const (
+	// The network trains on about this many examples, and is watched on about this many.
+	trainingExamples, watchedExamples = 20_000, 1_500
+	// mostScore cuts off a wild value's score, which would swamp the loss.
+	mostScore = 6
+)
+
+// condition is what a score network is told about a row: the guesses, then the inputs.
+func condition(x []float64, guesses ...logistic) []float64 {
+	c := make([]float64, 0, 2*len(guesses)+len(x))
+	for _, guess := range guesses {
+		c = append(c, clamp(guess.centre, -mostInput, mostInput), math.Log(guess.scale))
+	}
+	return append(c, x...)
+}
+
+// heldOutTarget is one target at the training rows, with the guesses that were made without them.
+type heldOutTarget struct {
+	places  []atom
+	guesses []logistic
+}
+
+// fitDiffusion trains a network on four fifths of the rows, and stops it on the rest.
+func fitDiffusion(ctx context.Context, x [][]float64, targets []heldOutTarget, settings Settings, name string, work *workspace) (*scorenet.Network, error) {
+	n, random := len(x), seed.New(settings.Seed, seed.Example, -1, 0)
+	conditions, guesses := make([][]float64, n), make([]logistic, len(targets))
+	for i := range conditions {
+		for t, target := range targets {
+			guesses[t] = target.guesses[i]
+		}
+		conditions[i] = condition(x[i], guesses...)
+	}
+	// A small table is repeated, with fresh draws within cells and a blur that fades as rows are added.
+	// The blur keeps N(0, 1) as it is, and keeps the network from learning single rows.
+	blur := min(0.9, 2.5/math.Sqrt(float64(n)))
+	examples := func(rows []int, wanted int) (set dataset.Set) {
+		for range max(1, wanted/len(rows)) {
+			for _, i := range rows {
+				z := make([]float64, len(targets))
+				for t, target := range targets {
+					score := clamp(target.guesses[i].drawScore(target.places[i], random.Float64()), -mostScore, mostScore)
+					z[t] = math.Sqrt(1-blur*blur)*score + blur*random.NormFloat64()
+				}
+				set.X, set.Y = append(set.X, conditions[i]), append(set.Y, z)
+			}
+		}
+		return set
+	}
+	order, watched := random.Perm(n), min(n/5, watchedExamples)
+	data := dataset.Splits{
+		Name: name, Train: examples(order[watched:], trainingExamples), Validation: examples(order[:watched], watchedExamples),
+		XScale: conditionScale(conditions, 2*len(targets)), YScale: dataset.Identity(len(targets)),
+	}
+	recipe := scorenet.Calibrated().WithSteps(max(10, int(2000*settings.Effort*learner.Growth(n))))
+	recipe.Width, recipe.Depth, recipe.Frequencies, recipe.Batch = 48, 3, 2, 128
+	recipe.LearningRate = 4e-3
+	recipe.KeepBest, recipe.Seed = true, settings.Seed
+	return resumable(ctx, work, name, func(ctx context.Context) (*scorenet.Network, error) { return scorenet.Train(ctx, data, recipe) })
+}
+
+// conditionScale standardizes the guesses, and shrinks the inputs the more, the more there are of them and the
+// fewer rows. The network then learns what all rows share before it can learn the rows by heart.
+func conditionScale(conditions [][]float64, guesses int) dataset.Scale {
+	scale := dataset.ScaleOf(conditions)
+	inputs := float64(len(scale.SD) - guesses)
+	shrink := math.Sqrt(1 + 1000*inputs/float64(len(conditions)))
+	for j, sd := range scale.SD {
+		if scale.SD[j] = shrink; j < guesses {
+			scale.SD[j] = max(sd, 0.5) * math.Sqrt(1+500/float64(len(conditions)))
+		}
+	}
+	return scale
+}
+
+func validateDiffusion(network *scorenet.Network, inputs, targets int) error {
+	if err := network.Validate(); err != nil {
+		return err
+	}
+	if !slices.Equal([]int{len(network.XScale.Mean), len(network.YScale.Mean)}, []int{2*targets + inputs, targets}) {
+		return errors.New("a score network does not fit the columns")
+	}
+	return nil
+}

@@ -1,0 +1,65 @@
+package regress
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mathext"
+)
+
+// logistic is a row's first guess at the law of u. Its tails forgive an outlier, and a cell's probability
+// has a closed form.
+type logistic struct{ centre, scale float64 }
+
+// standard returns u in scales from the centre, cut off where squares would overflow.
+func (l logistic) standard(u float64) float64 { return clamp((u-l.centre)/l.scale, -1e100, 1e100) }
+
+// logSigmoid is the logarithm of the standard logistic distribution function.
+func logSigmoid(r float64) float64 { return min(r, 0) - math.Log1p(math.Exp(-math.Abs(r))) }
+
+func (l logistic) logDensity(u float64) float64 {
+	r := l.standard(u)
+	return 2*logSigmoid(-math.Abs(r)) + math.Abs(r) - math.Log(l.scale)
+}
+
+// logLikelihood returns the logarithm of a cell's probability, or of a point's density.
+func (l logistic) logLikelihood(at atom) float64 {
+	if !at.isCell() {
+		return l.logDensity(at.Middle)
+	}
+	return logSigmoid(l.standard(at.High)) + logSigmoid(-l.standard(at.Low)) + math.Log(-math.Expm1((at.Low-at.High)/l.scale))
+}
+
+// normalScore returns the z at which a standard normal law has as much below it as this one has below u.
+func (l logistic) normalScore(u float64) float64 {
+	r := l.standard(u)
+	if size := math.Abs(r); size > 700 { // The tail underflows here, so solve φ(z)/z = e^(−r).
+		return math.Copysign(math.Sqrt(2*size-math.Log(4*math.Pi*size)), r)
+	}
+	return math.Copysign(mathext.NormalQuantile(math.Exp(logSigmoid(-math.Abs(r)))), r)
+}
+
+// at is the inverse of normalScore.
+func (l logistic) at(z float64) float64 {
+	tail := max(normalCDF(-math.Abs(z)), 1e-300)
+	return l.centre + l.scale*math.Copysign(math.Log((1-tail)/tail), z)
+}
+
+// drawScore returns a point's normal score. For a cell it turns a uniform number into a score within the cell,
+// spread as the guess expects. A smooth law can then fit the scores of a discrete target.
+func (l logistic) drawScore(at atom, uniform float64) float64 {
+	low, high := l.normalScore(at.Low), l.normalScore(at.High)
+	if !at.isCell() {
+		return low
+	}
+	side := 1.0
+	if low > 0 { // The lower tail keeps its digits.
+		side, low, high = -1, -high, -low
+	}
+	p := (1-uniform)*normalCDF(low) + uniform*normalCDF(high)
+	if p == 0 {
+		return side * high
+	}
+	return side * clamp(mathext.NormalQuantile(min(p, 1)), low, high)
+}
+
+func normalCDF(z float64) float64 { return math.Erfc(-z/math.Sqrt2) / 2 }

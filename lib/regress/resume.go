@@ -1,0 +1,65 @@
+package regress
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"slices"
+	"sync"
+
+	"github.com/varpath/varpath/lib/internal/engine"
+	"github.com/varpath/varpath/lib/internal/store"
+	"github.com/varpath/varpath/lib/internal/table"
+)
+
+// fitVersion is part of every checkpoint's key. Raise it when a fit's recipes change.
+const fitVersion = 1
+
+// workspace keeps one fit's networks, finished or not, until the fit is done. A nil workspace keeps nothing.
+type workspace struct {
+	store store.Store
+	// fit identifies the data and the settings.
+	fit   []any
+	mutex sync.Mutex
+	keys  []store.Key
+}
+
+func newWorkspace(data *table.Data, settings Settings) (*workspace, error) {
+	if settings.Checkpoints == "" {
+		return nil, nil
+	}
+	digest := sha256.New()
+	for _, row := range slices.Concat(data.X, data.Y) {
+		if err := binary.Write(digest, binary.LittleEndian, row); err != nil {
+			return nil, err
+		}
+	}
+	return &workspace{store: store.Store{Dir: settings.Checkpoints}, fit: []any{fitVersion, string(digest.Sum(nil)), settings.Seed, settings.Effort}}, nil
+}
+
+// resumable runs one training, from where an interrupted fit left it.
+func resumable[T any](ctx context.Context, w *workspace, name string, train func(context.Context) (T, error)) (result T, err error) {
+	if w == nil {
+		return train(ctx)
+	}
+	finished, err := store.NewKey("fit", name, append(slices.Clip(w.fit), name)...)
+	if err != nil {
+		return result, err
+	}
+	unfinished := finished
+	unfinished.Kind = "fit-checkpoint"
+	w.mutex.Lock()
+	w.keys = append(w.keys, finished, unfinished)
+	w.mutex.Unlock()
+	return store.Remember(ctx, w.store, finished, func() (T, error) {
+		return train(engine.WithCheckpoints(ctx, store.Slot[engine.Checkpoint]{Context: ctx, Store: w.store, Key: unfinished}))
+	})
+}
+
+func (w *workspace) clear() {
+	if w != nil {
+		for _, key := range w.keys {
+			w.store.Delete(key)
+		}
+	}
+}

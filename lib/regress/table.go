@@ -1,0 +1,97 @@
+package regress
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/varpath/varpath/lib/internal/table"
+	"github.com/varpath/varpath/lib/progress"
+)
+
+// Table is rows of cells under named columns. It never changes, and goroutines may share it.
+type Table struct{ cells *table.Table }
+
+// Format settles what a file leaves ambiguous. The zero value detects everything.
+// docs/reading-files.md has the rules and the limits.
+type Format struct {
+	Delimiter string   // "comma", "semicolon", "tab", "pipe" or "space", or the character itself
+	Decimal   string   // "point" or "comma"
+	Header    string   // "yes" or "no"
+	Sheet     string   // a workbook's sheet, by name or by number from 1
+	Dates     string   // "dmy" or "mdy": the order in a date such as 01/02/2024
+	Missing   []string // further spellings of a missing value, such as "-999"
+
+	// The rest matter only to Fit. They give columns by name or by number from 1.
+	Ignore      []string // columns to leave out
+	Categorical []string // columns to read as categories, even if they hold numbers
+	Keep        []string // columns to use although they look like identifiers or free text
+}
+
+// Column is a named column in memory. Set either Numbers or Text.
+type Column struct {
+	Name    string
+	Numbers []float64 // NaN marks a missing value
+	Text    []string  // categories or dates, read as a file's cells are; "" marks a missing value
+}
+
+func wrap(cells *table.Table, err error) (*Table, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &Table{cells}, nil
+}
+
+// Read reads delimited text or an xlsx workbook.
+func Read(ctx context.Context, r io.Reader, format Format) (*Table, error) {
+	return wrap(table.Read(ctx, r, table.Options(format)))
+}
+
+// ReadFile is Read for the file at a path.
+func ReadFile(ctx context.Context, path string, format Format) (*Table, error) {
+	return wrap(table.ReadFile(ctx, path, table.Options(format)))
+}
+
+// Read reads a table to predict from. Unlike the function Read it knows the training table's columns,
+// so that even one row without a header is read rightly.
+func (m *Model) Read(ctx context.Context, r io.Reader, format Format) (*Table, error) {
+	return wrap(m.parts.Schema.Read(ctx, r, table.Options(format)))
+}
+
+// ReadFile is [Model.Read] for the file at a path.
+func (m *Model) ReadFile(ctx context.Context, path string, format Format) (*Table, error) {
+	return wrap(m.parts.Schema.ReadFile(ctx, path, table.Options(format)))
+}
+
+// FromColumns builds a table from columns of equal length.
+func FromColumns(format Format, columns ...Column) (*Table, error) {
+	converted := make([]table.Column, len(columns))
+	for j, column := range columns {
+		converted[j] = table.Column(column)
+	}
+	return wrap(table.FromColumns(converted, table.Options(format)))
+}
+
+// Len returns the number of rows.
+func (t *Table) Len() int { return t.cells.Len() }
+
+// Names returns the columns' names: "column 1", "column 2", … where the file gives none.
+func (t *Table) Names() []string { return t.cells.Names() }
+
+// Select returns a table of some rows, counted from 0.
+func (t *Table) Select(rows []int) (*Table, error) { return wrap(t.cells.Select(rows)) }
+
+// encode turns a table into numbers, and passes on what the encoder has to say.
+func (t *Table) encode(ctx context.Context, encoder func(*table.Table) (*table.Data, error)) (*table.Data, error) {
+	if t == nil || t.cells == nil {
+		return nil, errors.New("there is no table")
+	}
+	data, err := encoder(t.cells)
+	if err != nil {
+		return nil, err
+	}
+	for _, notice := range data.Notices {
+		progress.Notify(ctx, notice)
+	}
+	return data, nil
+}
