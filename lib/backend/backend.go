@@ -106,7 +106,11 @@ func open(config string) (c choice) {
 			c = choice{err: fmt.Errorf("%v", cause)}
 		}
 	}()
-	b, err := backends.NewWithConfig(config)
+	options := ""
+	if config == simplego.BackendName {
+		options = ":ops_sequential" // Parallel matrix products can fill its worker pool and deadlock.
+	}
+	b, err := backends.NewWithConfig(config + options)
 	if err != nil {
 		return choice{err: err}
 	}

@@ -175,7 +175,8 @@ func problemPrint(p chain.Problem) (any, error) {
 }
 
 // probeBackend needs no plugin and no compiler, so a stored result is found without loading XLA.
-var probeBackend = sync.OnceValues(func() (backends.Backend, error) { return simplego.New("") })
+// Its operations run in turn, because parallel matrix products can fill its worker pool and deadlock.
+var probeBackend = sync.OnceValues(func() (backends.Backend, error) { return simplego.New("ops_sequential") })
 
 // scorePrint is the score's weights, its description of every input, and its values at every time of the
 // grid on a spread of y. They are taken in float64, in which all platforms agree to the digits of a key.
