@@ -1,3 +1,76 @@
 package figure
 
-func paper() []Item { return nil }
+import (
+	"context"
+
+	"github.com/varpath/varpath/lib/oracle"
+	"github.com/varpath/varpath/lib/study"
+)
+
+// The paper's figures.
+var (
+	Figure1 = Figure{"figure1", "The variance that each solver reports for the same network, against the true σ²(x).", drawProfiles}
+	Figure2 = mechanisms("figure2", oracle.Xsinx)
+	Figure3 = predictions("figure3", oracle.Xsinx)
+	Figure4 = predictions("figure4", oracle.Sine)
+	Figure5 = predictions("figure5", oracle.Curve)
+	Figure6 = predictions("figure6", oracle.CubicStep)
+	Figure7 = mechanisms("figure7", oracle.Sine)
+	Figure8 = mechanisms("figure8", oracle.Curve)
+	Figure9 = mechanisms("figure9", oracle.CubicStep)
+)
+
+// The paper's tables, by its Monte Carlo protocol and by quadrature.
+var (
+	Table1, Table1Exact = bothWays("table1", "Predictive scores on the test set, in the data's units. The rows \"perfect model\" are what the true "+
+		"law scores with as many test points and samples, so a figure within their spread is noise. qice is the paper's coverage error, and "+
+		"card_qice is CARD's, over ten quantile bins.", "Expected scores under the true law, with exact quantiles.", scoresTable)
+	Table2, Table2Exact = bothWays("table2", "How three path summaries go with the endpoint variance MSE, over every task, run and solver. "+
+		"The columns _lo and _hi span 95% of 2,000 resamples of task–run blocks.", "The same from exact paths.", summariesTable)
+	Table3, Table3Exact = bothWays("table3", "Xsinx-Hetero by tercile of σ²(x): the mean absolute gap between the learned and oracle variance "+
+		"paths, standardized, and the shares of transport and remainder.", "The same from exact paths.", regimesTable(oracle.Xsinx))
+	Table9, Table9Exact = bothWays("table9", "Table 3 for the other tasks.", "The same from exact paths.",
+		regimesTable(oracle.Sine, oracle.Curve, oracle.CubicStep))
+	Table10, Table10Exact = bothWays("table10", "The endpoint variance MSE as learned = gap + oracle_bias + 2·cross, in the data's units, "+
+		"averaged over runs. The spread stands in table10-spread.", "The same from exact variances.", accountingTable)
+	Table10Spread = Table{"table10-spread", "Both forms of Table 10 with their spread over runs, the paper's figures, and the floor: " +
+		"the oracle bias that sampling alone would show.", accountingSpreadTable}
+)
+
+// The claims of the paper's section 4, tested.
+var (
+	Verdicts  = Table{"verdicts", "The scorecard in short: how many of each claim's tests hold, do not hold, or are within noise.", verdictsTable}
+	Scorecard = Table{"scorecard", scorecardCaption, scorecardTable}
+)
+
+func paper() []Item {
+	return []Item{
+		Figure1, Figure2, Figure3, Figure4, Figure5, Figure6, Figure7, Figure8, Figure9,
+		Table1, Table1Exact, Table2, Table2Exact, Table3, Table3Exact, Table9, Table9Exact, Table10, Table10Exact, Table10Spread,
+		Verdicts, Scorecard,
+	}
+}
+
+// outcomes returns the study's runs of some tasks.
+func outcomes(ctx context.Context, lab *study.Lab, protocol study.Protocol, tasks ...oracle.Task) ([]study.Outcomes, error) {
+	all := make([]study.Outcomes, len(tasks))
+	for i, task := range tasks {
+		var err error
+		if all[i], err = lab.Study(ctx, task, protocol); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+// The solvers' places in an outcome, which are those of solver.Paper.
+const (
+	em = iota
+	expInt
+	pfODE
+)
+
+var protocols = []study.Protocol{study.Sampled, study.Exact}
+
+// protocolNames is indexed by the protocol.
+var protocolNames = [2]string{study.Sampled: "Monte Carlo", study.Exact: "quadrature"}

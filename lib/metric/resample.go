@@ -7,6 +7,9 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 )
 
 // Resampling says how far the correlations of Table 2 depend on single blocks (appendix D.7).
@@ -17,7 +20,8 @@ type Resampling struct {
 	// and Lo and Hi their 2.5% and 97.5% quantiles over the resamples.
 	Estimate, Lo, Hi map[string]Correlations
 	// Beats[a][b] is the fraction of resamples in which summary a's value exceeds b's.
-	Beats map[string]map[string]Correlations
+	// LeadSD[a][b] is the standard deviation of a's value minus b's.
+	Beats, LeadSD map[string]map[string]Correlations
 }
 
 // Resample correlates each named summary with the response, and repeats that on 1 to 100,000
@@ -87,7 +91,8 @@ func correlateAll(summaries map[string][]float64, response []float64, pick func(
 }
 
 func summarizeResamples(estimate map[string]Correlations, resamples []map[string]Correlations) Resampling {
-	r := Resampling{len(resamples), estimate, map[string]Correlations{}, map[string]Correlations{}, map[string]map[string]Correlations{}}
+	r := Resampling{Draws: len(resamples), Estimate: estimate, Lo: map[string]Correlations{}, Hi: map[string]Correlations{},
+		Beats: map[string]map[string]Correlations{}, LeadSD: map[string]map[string]Correlations{}}
 	columns := map[string][3][]float64{}
 	for _, resample := range resamples {
 		for name, c := range resample {
@@ -101,8 +106,11 @@ func summarizeResamples(estimate map[string]Correlations, resamples []map[string
 	for name, own := range columns {
 		r.Lo[name] = each(func(c int) float64 { return sorted(own[c]).quantile(0.025) })
 		r.Hi[name] = each(func(c int) float64 { return sorted(own[c]).quantile(0.975) })
-		r.Beats[name] = map[string]Correlations{}
+		r.Beats[name], r.LeadSD[name] = map[string]Correlations{}, map[string]Correlations{}
 		for rival, other := range columns {
+			r.LeadSD[name][rival] = each(func(c int) float64 {
+				return stat.PopStdDev(floats.SubTo(make([]float64, len(resamples)), own[c], other[c]), nil)
+			})
 			r.Beats[name][rival] = each(func(c int) (wins float64) {
 				for i := range resamples {
 					if own[c][i] > other[c][i] {

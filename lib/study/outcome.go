@@ -34,7 +34,7 @@ type Outcome struct {
 	// Truth holds what the true law scores: only RMSE and CRPS are set.
 	Truth   metric.Scores
 	Solvers []Findings
-	// Baselines is set by Lab.Study, under the Sampled protocol.
+	// Baselines is set by Lab.Piece and Lab.Study, under the Sampled protocol.
 	Baselines []Model
 }
 
@@ -60,26 +60,28 @@ type RegimeSummary struct {
 	mechanism.Summary
 }
 
-// Measure returns a run's outcome under a protocol.
+// Measure returns the outcome of any run under a protocol, such as one with a network of the caller's own.
 func (lab *Lab) Measure(ctx context.Context, run Run, protocol Protocol) (Outcome, error) {
 	b := lab.Budget
+	parts := []any{run, protocol, b.Rule, b.Samples, b.Repetitions, b.PathInputs}
+	return Remember(ctx, lab, "outcome", parts, func() (Outcome, error) { return lab.measure(ctx, run, protocol) })
+}
+
+func (lab *Lab) measure(ctx context.Context, run Run, protocol Protocol) (Outcome, error) {
 	if err := run.Network.Validate(); err != nil {
 		return Outcome{}, err
 	}
 	if len(run.Data.YScale.SD) != 1 {
 		return Outcome{}, errors.New("the study's measurements need a scalar response")
 	}
-	parts := []any{run, protocol, b.Rule, b.Samples, b.Repetitions, b.PathInputs}
-	return Remember(ctx, lab, "outcome", parts, func() (Outcome, error) {
-		paths, err := lab.Problem(run, run.Task.Inputs(b.PathInputs))
-		if err != nil {
-			return Outcome{}, err
-		}
-		if protocol == Exact {
-			return measureExactly(ctx, run, paths)
-		}
-		return b.measureBySampling(ctx, run, paths)
-	})
+	paths, err := lab.Problem(run, run.Task.Inputs(lab.Budget.PathInputs))
+	if err != nil {
+		return Outcome{}, err
+	}
+	if protocol == Exact {
+		return measureExactly(ctx, run, paths)
+	}
+	return lab.Budget.measureBySampling(ctx, run, paths)
 }
 
 func newOutcome(run Run, p chain.Problem) Outcome {

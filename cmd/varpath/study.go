@@ -1,0 +1,189 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/varpath/varpath/lib/chart"
+	"github.com/varpath/varpath/lib/figure"
+	"github.com/varpath/varpath/lib/oracle"
+	"github.com/varpath/varpath/lib/study"
+)
+
+// labFlags adds the flags that choose a budget and a store, and returns what opens that lab.
+func labFlags(cmd *cobra.Command) func() (*study.Lab, error) {
+	var options study.Options
+	cmd.Flags().StringVar(&options.Budget, "budget", "", "smoke, standard or paper (default $VARPATH_BUDGET, or standard)")
+	cmd.Flags().StringVar(&options.Store, "store", "", "folder for networks and results (default $VARPATH_STORE, or in the cache)")
+	_ = cmd.RegisterFlagCompletionFunc("budget", cobra.FixedCompletions([]string{"smoke", "standard", "paper"}, cobra.ShellCompDirectiveNoFileComp))
+	return func() (*study.Lab, error) {
+		if _, err := study.BudgetNamed(options.Budget); options.Budget != "" && err != nil {
+			return nil, usageError{err}
+		}
+		return options.Open()
+	}
+}
+
+// pieceFlags adds --task and --run, and returns what reads them. A flag that is left out gives every task,
+// or the runs 1 to most.
+func pieceFlags(cmd *cobra.Command) func(most int) ([]oracle.Task, []int, error) {
+	name := cmd.Flags().String("task", "", "xsinx, sine, curve or cubic-step")
+	run := cmd.Flags().Int("run", 0, "the run, from 1; it is also the seed")
+	_ = cmd.RegisterFlagCompletionFunc("task", cobra.FixedCompletions([]string{"xsinx", "sine", "curve", "cubic-step"}, cobra.ShellCompDirectiveNoFileComp))
+	return func(most int) (tasks []oracle.Task, runs []int, err error) {
+		tasks = oracle.PaperTasks()
+		if cmd.Flags().Changed("task") {
+			task, err := oracle.Named(*name)
+			if err != nil {
+				return nil, nil, usageError{err}
+			}
+			tasks = []oracle.Task{task}
+		}
+		if cmd.Flags().Changed("run") {
+			if *run < 1 {
+				return nil, nil, usageErrorf("--run counts from 1, so there is no run %d", *run)
+			}
+			return tasks, []int{*run}, nil
+		}
+		for number := range most {
+			runs = append(runs, number+1)
+		}
+		return tasks, runs, nil
+	}
+}
+
+func printCSV(cmd *cobra.Command, table chart.Table) error {
+	text, err := table.CSV()
+	if err == nil {
+		_, err = cmd.OutOrStdout().Write(text)
+	}
+	return err
+}
+
+func newStudyCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "study",
+		Short: "Train and measure runs of the study",
+		Long: `Train and measure runs of the study, and print their scores as CSV.
+
+Without --task it does every task, and without --run every run of the budget. Each run of a task is
+independent and resumes where it stopped, so the jobs of a cluster can fill one store, from which
+"varpath figures" then draws.`,
+		Example: `  varpath study --budget smoke --task sine --run 1
+  varpath study --budget paper --task cubic-step --run 3 --store runs`,
+		Args:    cobra.NoArgs,
+		PreRunE: useBackend,
+	}
+	open, pieces := labFlags(cmd), pieceFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		lab, err := open()
+		if err != nil {
+			return err
+		}
+		tasks, runs, err := pieces(lab.Budget.Runs)
+		if err != nil {
+			return err
+		}
+		table := chart.Table{Header: []string{"dataset", "run", "solver", "rmse", "qice", "var_mse", "exact_var_mse", "budget"}}
+		for _, task := range tasks {
+			for _, run := range runs {
+				sampled, err := lab.Piece(cmd.Context(), task, run, study.Sampled)
+				if err != nil {
+					return err
+				}
+				exact, err := lab.Piece(cmd.Context(), task, run, study.Exact)
+				if err != nil {
+					return err
+				}
+				for s, f := range sampled.Solvers {
+					table.Rows = append(table.Rows, []any{task.Name, run, f.Solver, f.Scores.RMSE, f.Scores.CoverageQICE,
+						f.Accounting.Learned, exact.Solvers[s].Accounting.Learned, lab.Budget.Label()})
+				}
+			}
+		}
+		return printCSV(cmd, table)
+	}
+	return cmd
+}
+
+func newFiguresCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "figures [NAME...]",
+		Short: "Draw the study's figures and tables",
+		Long: `Draw the named figures and tables, or all of them and a README.md that shows them.
+
+Whatever is neither stored nor shipped is trained and measured first. In a checkout the networks are
+shipped. Elsewhere the standard budget trains for about an hour and a half on two cores, resumably.`,
+		Example: `  varpath figures
+  varpath figures figure1 table10 --budget smoke --out /tmp/figures`,
+		ValidArgs: figure.Names(),
+		Args:      cobra.OnlyValidArgs,
+		PreRunE:   useBackend,
+	}
+	open := labFlags(cmd)
+	out := cmd.Flags().String("out", "", "folder to write to (default figures, or figures-BUDGET for a budget other than standard)")
+	cmd.RunE = func(cmd *cobra.Command, names []string) error {
+		lab, err := open()
+		if err != nil {
+			return err
+		}
+		dir := *out
+		if dir == "" && lab.Budget.Name == study.Standard().Name {
+			dir = filepath.Join(study.Checkout(), "figures")
+		} else if dir == "" {
+			dir = "figures-" + lab.Budget.Name
+		}
+		if err := figure.Write(cmd.Context(), lab, dir, names...); err != nil {
+			return err
+		}
+		_, err = fmt.Fprintln(cmd.OutOrStdout(), dir)
+		return err
+	}
+	return cmd
+}
+
+func newRetrainCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "retrain",
+		Short: "Train a shipped network again, and compare the two",
+		Long: `Train a stored or shipped network again from its recorded settings, and print both networks' exact metrics as CSV.
+
+It fails if an RMSE or CRPS differs by more than 2%, or a mean variance by more than 10%.
+The stored network stays as it is. --run defaults to 1.`,
+		Example: `  varpath retrain --task sine --run 1`,
+		Args:    cobra.NoArgs,
+		PreRunE: useBackend,
+	}
+	open, pieces := labFlags(cmd), pieceFlags(cmd)
+	_ = cmd.MarkFlagRequired("task")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		lab, err := open()
+		if err != nil {
+			return err
+		}
+		tasks, runs, err := pieces(1)
+		if err != nil {
+			return err
+		}
+		result, err := lab.Retrain(cmd.Context(), tasks[0], runs[0])
+		if err != nil {
+			return err
+		}
+		table := chart.Table{Header: []string{"solver", "metric", "stored", "retrained", "tolerance", "agrees", "same_weights"}}
+		for _, c := range result.Metrics {
+			table.Rows = append(table.Rows, []any{c.Solver, c.Metric, c.Stored, c.Retrained, c.Tolerance, c.Agrees(), result.Identical})
+		}
+		if err := printCSV(cmd, table); err != nil {
+			return err
+		}
+		if slices.ContainsFunc(result.Metrics, func(c study.Comparison) bool { return !c.Agrees() }) {
+			return errors.New("the retrained network is outside the tolerance")
+		}
+		return nil
+	}
+	return cmd
+}

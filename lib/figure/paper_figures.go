@@ -1,0 +1,100 @@
+package figure
+
+import (
+	"context"
+	"fmt"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/varpath/varpath/lib/chart"
+	"github.com/varpath/varpath/lib/dataset"
+	"github.com/varpath/varpath/lib/mechanism"
+	"github.com/varpath/varpath/lib/metric"
+	"github.com/varpath/varpath/lib/oracle"
+	"github.com/varpath/varpath/lib/study"
+)
+
+// profileBins is a multiple of three, so that no bin straddles a jump of Cubic-Step-Hetero.
+const profileBins = 48
+
+func drawProfiles(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
+	var panels []*chart.Figure
+	for _, task := range []oracle.Task{oracle.Xsinx, oracle.Sine, oracle.CubicStep, oracle.Curve} {
+		runs, err := lab.Study(ctx, task, study.Sampled)
+		if err != nil {
+			return nil, err
+		}
+		curves := map[string]chart.Spread{}
+		for s, findings := range runs[0].Solvers {
+			var x, variances [][]float64
+			for _, run := range runs {
+				x, variances = append(x, run.X), append(variances, run.Solvers[s].Var)
+			}
+			band, err := metric.Profile(x, variances, profileBins)
+			if err != nil {
+				return nil, err
+			}
+			curves[findings.Solver] = chart.Spread(band)
+		}
+		inputs := task.Inputs(600)
+		panels = append(panels, chart.VarianceProfile(task.Name, dataset.Column(inputs, 0), task.Vars(inputs), curves))
+	}
+	return chart.Grid(2, panels...).Letters().Note(fmt.Sprintf(
+		"Means and 95%% bands over %d runs, in %d bins of x. Data's units.", lab.Budget.Runs, profileBins)), nil
+}
+
+func mechanisms(name string, task oracle.Task) Figure {
+	caption := task.Name + ": the mean absolute gap between the learned and oracle variances along the chain, and the area under " +
+		"each mechanism's contribution. The top row follows the paper's protocol, and the bottom row is free of its noise."
+	return Figure{name, caption, func(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
+		var panels []*chart.Figure
+		for _, protocol := range protocols {
+			runs, err := lab.Study(ctx, task, protocol)
+			if err != nil {
+				return nil, err
+			}
+			summaries := meanSummaries(runs)
+			panels = append(panels, chart.GapPaths("Gap, by "+protocolNames[protocol], summaries),
+				chart.MechanismBars("Mechanisms, by "+protocolNames[protocol], summaries))
+		}
+		return chart.Grid(2, panels...).Letters().Title(task.Name).Note(fmt.Sprintf(
+			"Means over %d runs and %d inputs.", lab.Budget.Runs, lab.Budget.PathInputs)), nil
+	}}
+}
+
+// meanSummaries averages each solver's gap path and AUCs over the runs.
+func meanSummaries(runs study.Outcomes) map[string]mechanism.Summary {
+	means, share := map[string]mechanism.Summary{}, 1/float64(len(runs))
+	for s, findings := range runs[0].Solvers {
+		mean := mechanism.Summary{Time: findings.Paths.Time, Gap: make([]float64, len(findings.Paths.Time))}
+		for _, run := range runs {
+			paths := run.Solvers[s].Paths
+			floats.AddScaled(mean.Gap, share, paths.Gap)
+			mean.AUC.Transport += share * paths.AUC.Transport
+			mean.AUC.Injection += share * paths.AUC.Injection
+			mean.AUC.Remainder += share * paths.AUC.Remainder
+			mean.AUC.Residual += share * paths.AUC.Residual
+		}
+		means[findings.Solver] = mean
+	}
+	return means
+}
+
+func predictions(name string, task oracle.Task) Figure {
+	caption := task.Name + ": each solver's mean and 95% interval, one sample for each test input, and the density of all its samples."
+	return Figure{name, caption, func(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
+		run, err := lab.Piece(ctx, task, 1, study.Sampled)
+		if err != nil {
+			return nil, err
+		}
+		panels := make([]*chart.Figure, 9)
+		for column, s := range []int{expInt, em, pfODE} {
+			solver, p := run.Solvers[s].Solver, run.Solvers[s].Panel
+			panels[column] = chart.Intervals(solver+": interval", solver, chart.Spread(p.Interval), run.X, p.Targets)
+			panels[3+column] = chart.New(solver+": samples", "input x", "response y").Points("data", run.X, p.Targets).Points(solver, run.X, p.Sample)
+			panels[6+column] = chart.New(solver+": all samples", "response y", "density").
+				Histogram("data", p.Edges, p.Observed).Histogram(solver, p.Edges, p.Pooled)
+		}
+		return chart.Grid(3, panels...).ShareY().Letters().Title(task.Name).Note("Run 1, on the test set. Data's units."), nil
+	}}
+}

@@ -1,0 +1,215 @@
+package figure
+
+import (
+	"context"
+	"slices"
+
+	"github.com/varpath/varpath/lib/chart"
+	"github.com/varpath/varpath/lib/mechanism"
+	"github.com/varpath/varpath/lib/metric"
+	"github.com/varpath/varpath/lib/oracle"
+	"github.com/varpath/varpath/lib/study"
+)
+
+type tableMaker func(context.Context, *study.Lab, study.Protocol) (chart.Table, error)
+
+// bothWays returns a table under the paper's protocol, and its -exact form.
+func bothWays(name, caption, exactCaption string, build tableMaker) (sampled, exact Table) {
+	under := func(protocol study.Protocol) func(context.Context, *study.Lab) (chart.Table, error) {
+		return func(ctx context.Context, lab *study.Lab) (chart.Table, error) {
+			table, err := build(ctx, lab, protocol)
+			table.Title += ", by " + protocolNames[protocol]
+			return table, err
+		}
+	}
+	return Table{name, caption, under(study.Sampled)}, Table{name + "-exact", exactCaption, under(study.Exact)}
+}
+
+// withSDs returns each column's name followed by that of its standard deviation.
+func withSDs(names ...string) (header []string) {
+	for _, name := range names {
+		header = append(header, name, name+"_sd")
+	}
+	return header
+}
+
+// spreads returns the mean and standard deviation over runs of each of some values.
+func spreads(runs study.Outcomes, values func(study.Outcome) []float64) (cells []any) {
+	for i := range values(runs[0]) {
+		spread := runs.Spread(func(o study.Outcome) float64 { return values(o)[i] })
+		cells = append(cells, spread.Mean, spread.SD)
+	}
+	return cells
+}
+
+// naming adds the budget as a last column.
+func naming(budget study.Budget, table chart.Table) chart.Table {
+	table.Header = append(table.Header, "budget")
+	for i := range table.Rows {
+		table.Rows[i] = append(table.Rows[i], budget.Label())
+	}
+	return table
+}
+
+func scoresTable(ctx context.Context, lab *study.Lab, protocol study.Protocol) (chart.Table, error) {
+	all, err := outcomes(ctx, lab, protocol, oracle.PaperTasks()...)
+	if err != nil {
+		return chart.Table{}, err
+	}
+	table := chart.Table{Title: "Table 1. Predictive scores",
+		Header: append([]string{"dataset", "model"}, withSDs("rmse", "crps", "var_mse", "picp", "qice", "card_qice")...)}
+	for _, runs := range all {
+		for m, model := range models(runs[0]) {
+			table.Rows = append(table.Rows, append([]any{runs[0].Task, model.Name}, spreads(runs, func(o study.Outcome) []float64 {
+				s := models(o)[m].Scores
+				return []float64{s.RMSE, s.CRPS, models(o)[m].VarMSE, s.PICP, s.CoverageQICE, s.BinQICE}
+			})...))
+		}
+		perfect, err := perfectScores(ctx, lab, protocol, runs)
+		if err != nil {
+			return chart.Table{}, err
+		}
+		table.Rows = append(table.Rows, append([]any{runs[0].Task, "perfect model"}, perfect...))
+	}
+	return naming(lab.Budget, table), nil
+}
+
+// models lists an outcome's solvers, and then its baselines.
+func models(o study.Outcome) (list []study.Model) {
+	for _, f := range o.Solvers {
+		list = append(list, study.Model{Name: f.Solver, Scores: f.Scores, VarMSE: f.Accounting.Learned})
+	}
+	return append(list, o.Baselines...)
+}
+
+func perfectScores(ctx context.Context, lab *study.Lab, protocol study.Protocol, runs study.Outcomes) ([]any, error) {
+	cells := spreads(runs, func(o study.Outcome) []float64 {
+		return []float64{o.Truth.RMSE, o.Truth.CRPS, floor(lab.Budget, protocol, o)}
+	})
+	// With exact quantiles and no test set, the true law is calibrated by definition.
+	perfect := metric.PerfectScores{PICP: metric.Spread{Mean: 0.95}}
+	var err error
+	if points, samples := len(runs[0].X), lab.Budget.Samples; protocol == study.Sampled {
+		perfect, err = study.Remember(ctx, lab, "perfect scores", []any{points, samples},
+			func() (metric.PerfectScores, error) { return metric.Perfect(points, samples, 1) })
+	}
+	for _, spread := range []metric.Spread{perfect.PICP, perfect.CoverageQICE, perfect.BinQICE} {
+		cells = append(cells, spread.Mean, spread.SD)
+	}
+	return cells, err
+}
+
+// floor is the variance MSE that sampling alone causes.
+func floor(b study.Budget, protocol study.Protocol, o study.Outcome) float64 {
+	if protocol == study.Exact {
+		return 0
+	}
+	floor, _ := mechanism.MonteCarloFloor(o.TrueVar, b.Repetitions, b.Samples) // the outcome was measured with these, so they are valid
+	return floor
+}
+
+// explain is study.Explain, stored.
+func explain(ctx context.Context, lab *study.Lab, protocol study.Protocol) (metric.Resampling, error) {
+	all, err := outcomes(ctx, lab, protocol, oracle.PaperTasks()...)
+	if err != nil {
+		return metric.Resampling{}, err
+	}
+	var points []float64
+	for _, run := range slices.Concat(all...) {
+		for _, f := range run.Solvers {
+			points = append(points, f.Accounting.Learned, f.Paths.GapAUC, f.Paths.GapMean, f.KLProxy)
+		}
+	}
+	return study.Remember(ctx, lab, "resampling", []any{points}, func() (metric.Resampling, error) { return study.Explain(ctx, all) })
+}
+
+func summariesTable(ctx context.Context, lab *study.Lab, protocol study.Protocol) (chart.Table, error) {
+	r, err := explain(ctx, lab, protocol)
+	if err != nil {
+		return chart.Table{}, err
+	}
+	table := chart.Table{Title: "Table 2. Path summaries against variance error", Header: []string{"summary"}}
+	for _, measure := range correlationMeasures {
+		table.Header = append(table.Header, measure.name, measure.name+"_lo", measure.name+"_hi", "paper_"+measure.name)
+	}
+	for _, name := range []string{study.GapAUC, study.GapMean, study.KLPathMean} {
+		row := []any{name}
+		for _, measure := range correlationMeasures {
+			row = append(row, measure.of(r.Estimate[name]), measure.of(r.Lo[name]), measure.of(r.Hi[name]), measure.of(reportedCorrelations[name]))
+		}
+		table.Rows = append(table.Rows, row)
+	}
+	return naming(lab.Budget, table), nil
+}
+
+var correlationMeasures = []struct {
+	name string
+	of   func(metric.Correlations) float64
+}{
+	{"pearson", func(c metric.Correlations) float64 { return c.Pearson }},
+	{"spearman", func(c metric.Correlations) float64 { return c.Spearman }},
+	{"r2", func(c metric.Correlations) float64 { return c.R2 }},
+}
+
+func regimesTable(tasks ...oracle.Task) tableMaker {
+	return func(ctx context.Context, lab *study.Lab, protocol study.Protocol) (chart.Table, error) {
+		all, err := outcomes(ctx, lab, protocol, tasks...)
+		if err != nil {
+			return chart.Table{}, err
+		}
+		table := chart.Table{Title: "Gap and mechanism shares by variance regime", Header: slices.Concat([]string{"dataset", "regime", "solver"},
+			withSDs("gap_standardized", "transport_percent"), []string{"remainder_percent", "paper_gap", "paper_transport_percent"})}
+		for _, runs := range all {
+			for r, regime := range runs[0].Solvers[em].Regimes {
+				for s, findings := range runs[0].Solvers {
+					cells := spreads(runs, func(o study.Outcome) []float64 {
+						summary := o.Solvers[s].Regimes[r]
+						return []float64{summary.GapMean, 100 * summary.TransportShare, 100 * summary.RemainderShare}
+					})
+					theirs := reportedOutcome(runs[0].Task).Solvers[s].Regimes[r]
+					table.Rows = append(table.Rows, slices.Concat([]any{runs[0].Task, regime.Name, findings.Solver},
+						cells[:5], []any{theirs.GapMean, 100 * theirs.TransportShare}))
+				}
+			}
+		}
+		return naming(lab.Budget, table), nil
+	}
+}
+
+func accountingSpreads(runs study.Outcomes, s int) []any {
+	return spreads(runs, func(o study.Outcome) []float64 {
+		a := o.Solvers[s].Accounting
+		return []float64{a.Learned, a.OracleBias, a.Gap, a.Cross}
+	})
+}
+
+func accountingTable(ctx context.Context, lab *study.Lab, protocol study.Protocol) (chart.Table, error) {
+	all, err := outcomes(ctx, lab, protocol, oracle.PaperTasks()...)
+	table := chart.Table{Title: "Table 10. Endpoint accounting", Header: []string{"dataset", "solver", "learned", "oracle_bias", "gap", "cross"}}
+	for _, runs := range all {
+		for s, findings := range runs[0].Solvers {
+			cells := accountingSpreads(runs, s)
+			table.Rows = append(table.Rows, []any{runs[0].Task, findings.Solver, cells[0], cells[2], cells[4], cells[6]})
+		}
+	}
+	return table, err
+}
+
+func accountingSpreadTable(ctx context.Context, lab *study.Lab) (chart.Table, error) {
+	table := chart.Table{Title: "Table 10 with its spread", Header: slices.Concat([]string{"dataset", "solver", "method"},
+		withSDs("learned", "oracle_bias", "gap", "cross"), []string{"floor", "paper_learned", "paper_oracle_bias"})}
+	for _, task := range oracle.PaperTasks() {
+		for _, protocol := range protocols {
+			runs, err := lab.Study(ctx, task, protocol)
+			if err != nil {
+				return chart.Table{}, err
+			}
+			noise := runs.Spread(func(o study.Outcome) float64 { return floor(lab.Budget, protocol, o) }).Mean
+			for s, theirs := range reportedOutcome(task.Name).Solvers {
+				table.Rows = append(table.Rows, slices.Concat([]any{task.Name, runs[0].Solvers[s].Solver, protocolNames[protocol]},
+					accountingSpreads(runs, s), []any{noise, theirs.Accounting.Learned, theirs.Accounting.OracleBias}))
+			}
+		}
+	}
+	return naming(lab.Budget, table), nil
+}
