@@ -34,63 +34,80 @@ type Table struct {
 
 // Update draws the figure, with the budget named under it, and rewrites its files in the checkout's
 // figures folder. Under any budget but the unchanged standard one, the files are left alone.
+// If they cannot be written, as in a read-only checkout, that is only a notice.
 func (f Figure) Update(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
-	return f.save(ctx, lab, committedDir(ctx, lab, f.Name))
-}
-
-// Update is Figure.Update for a table.
-func (t Table) Update(ctx context.Context, lab *study.Lab) (chart.Table, error) {
-	return t.save(ctx, lab, committedDir(ctx, lab, t.Name))
-}
-
-// committedDir returns the folder of the committed figures, or "" if the lab must not write there.
-func committedDir(ctx context.Context, lab *study.Lab, name string) string {
-	root := study.Checkout()
-	if root == "" {
-		return ""
-	}
-	if label := lab.Budget.Label(); label != study.Standard().Name {
-		progress.Notify(ctx, fmt.Sprintf("The budget is %s, so the saved %s stays as it is.", label, name))
-		return ""
-	}
-	return filepath.Join(root, "figures")
-}
-
-func (f Figure) save(ctx context.Context, lab *study.Lab, dir string) (*chart.Figure, error) {
-	picture, err := f.Draw(ctx, lab)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", f.Name, err)
-	}
-	picture.Note("Budget: " + lab.Budget.Label() + ".")
-	for _, ending := range []string{".png", ".pdf"} {
-		if dir != "" && err == nil {
-			err = picture.Save(filepath.Join(dir, f.Name+ending))
-		}
+	picture, err := f.draw(ctx, lab)
+	if err == nil {
+		rewrite(ctx, lab, f.Name, func(dir string) error { return f.save(picture, dir) })
 	}
 	return picture, err
 }
 
-func (t Table) save(ctx context.Context, lab *study.Lab, dir string) (chart.Table, error) {
+// Update is Figure.Update for a table.
+func (t Table) Update(ctx context.Context, lab *study.Lab) (chart.Table, error) {
+	table, err := t.draw(ctx, lab)
+	if err == nil {
+		rewrite(ctx, lab, t.Name, func(dir string) error { return t.save(table, dir) })
+	}
+	return table, err
+}
+
+// rewrite saves an item among the committed figures, if the lab is the one that they stand for.
+func rewrite(ctx context.Context, lab *study.Lab, name string, save func(dir string) error) {
+	root := study.Checkout()
+	if root == "" {
+		return
+	}
+	if label := lab.Budget.Label(); label != study.Standard().Name {
+		progress.Notify(ctx, fmt.Sprintf("The budget is %s, so the saved %s stays as it is.", label, name))
+	} else if err := save(filepath.Join(root, "figures")); err != nil {
+		progress.Notify(ctx, fmt.Sprintf("The new %s could not be saved: %v.", name, err))
+	}
+}
+
+func (f Figure) draw(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
+	picture, err := f.Draw(ctx, lab)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", f.Name, err)
+	}
+	return picture.Note("Budget: " + lab.Budget.Label() + "."), nil
+}
+
+func (t Table) draw(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 	table, err := t.Draw(ctx, lab)
 	if err != nil {
 		return chart.Table{}, fmt.Errorf("%s: %w", t.Name, err)
 	}
 	table.Title += " (budget: " + lab.Budget.Label() + ")"
-	if dir != "" {
-		err = table.Save(filepath.Join(dir, t.Name+".csv"))
+	return table, nil
+}
+
+func (f Figure) save(picture *chart.Figure, dir string) error {
+	if err := picture.Save(filepath.Join(dir, f.Name+".png")); err != nil {
+		return err
 	}
-	return table, err
+	return picture.Save(filepath.Join(dir, f.Name+".pdf"))
+}
+
+func (t Table) save(table chart.Table, dir string) error {
+	return table.Save(filepath.Join(dir, t.Name+".csv"))
 }
 
 func (f Figure) name() string { return f.Name }
 func (t Table) name() string  { return t.Name }
 
 func (f Figure) write(ctx context.Context, lab *study.Lab, dir string) (string, error) {
-	_, err := f.save(ctx, lab, dir)
-	return fmt.Sprintf("## %[1]s\n\n%[2]s ([PDF](%[1]s.pdf))\n\n![%[1]s](%[1]s.png)\n", f.Name, f.Caption), err
+	picture, err := f.draw(ctx, lab)
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("## %[1]s\n\n%[2]s ([PDF](%[1]s.pdf))\n\n![%[1]s](%[1]s.png)\n", f.Name, f.Caption), f.save(picture, dir)
 }
 
 func (t Table) write(ctx context.Context, lab *study.Lab, dir string) (string, error) {
-	table, err := t.save(ctx, lab, dir)
-	return fmt.Sprintf("## %[1]s\n\n%[2]s ([CSV](%[1]s.csv))\n\n%[3]s", t.Name, t.Caption, table.Markdown()), err
+	table, err := t.draw(ctx, lab)
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("## %[1]s\n\n%[2]s ([CSV](%[1]s.csv))\n\n%[3]s", t.Name, t.Caption, table.Markdown()), t.save(table, dir)
 }
