@@ -5,10 +5,10 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/varpath/varpath/lib/ou"
 	"github.com/varpath/varpath/lib/solver"
@@ -20,7 +20,13 @@ type Diagnosis struct {
 	Solver string
 	// Var is the solver's variance at t_0, in standardized units.
 	Var []float64
-	// Error estimates |v/σ² − 1|, the relative error of that variance. It is √(Disagreement² + Slope²).
+	// Error estimates |v/σ² − 1|, the relative error of that variance. It joins the solver's distance from
+	// a reference variance v_ref to the doubt about that reference:
+	//
+	//	1 + Error = (1 + |Disagreement|)·(1 + ϑ²(δ)/v_ref + 0.2·(|Drift| + |Slope|)/√v_ref).
+	//
+	// The term in δ is the noise that stopping early leaves. The last term is fitted and not derived:
+	// it says that an inconsistent network is wrong under the SDE too, and more so where the law is narrow.
 	Error []float64
 
 	// Disagreement is v/v_ref − 1. The reference is the reverse SDE with no step error, extrapolated from
@@ -29,12 +35,14 @@ type Diagnosis struct {
 	// Refinement is v/v_refined − 1, where the refined grid halves every step. It is the part of the
 	// disagreement that twice the steps would remove.
 	Refinement []float64
-	// Slope is 1 + ∂s/∂y at the horizon, between y = ±1. It is zero for a true score. A network that is
-	// too flat there tends to be too flat throughout, which widens the reference too.
+	// Drift is log(v_ODE/v_ref), for PF-ODE on the refined grid. It is zero for a true score,
+	// and gathers a network's error in slope over the whole horizon.
+	Drift []float64
+	// Slope is 1 + ∂s/∂y at the horizon, between y = ±1. It is zero for a true score.
 	Slope []float64
 
 	// Sampled says that the variances came from samples and not from quadrature.
-	// They then put about 2/√Samples of noise into Error.
+	// They then put about 2/√Samples of noise into Disagreement and Drift.
 	Sampled bool
 }
 
@@ -45,7 +53,7 @@ type Diagnosis struct {
 // examples, is still the exact score of some law, and passes. So a large Error is a reason for distrust,
 // and a small one is no guarantee. It says nothing about the mean or the shape.
 //
-// It costs about three runs of Exact. A vector response, or a score that quadrature cannot resolve,
+// It costs about two runs of Exact. A vector response, or a score that quadrature cannot resolve,
 // is sampled with the settings; their Samples defaults to 2,000.
 func Diagnose(ctx context.Context, problem Problem, settings Sampling) ([]Diagnosis, error) {
 	if err := problem.Validate(); err != nil {
@@ -56,11 +64,7 @@ func Diagnose(ctx context.Context, problem Problem, settings Sampling) ([]Diagno
 		return nil, fmt.Errorf("the setting Samples = %d must be from 2 to %d", settings.Samples, MaxSamples)
 	}
 	diagnoses := make([]Diagnosis, len(problem.Solvers))
-	problem.Solvers = append(slices.Clip(problem.Solvers), solver.EM)
-	slopes, err := slopeErrors(ctx, problem)
-	if err != nil {
-		return nil, err
-	}
+	sde, ode := problem.include(solver.EM), problem.include(solver.PFODE)
 	v, err := integrateTwice(ctx, problem)
 	sampled := err != nil
 	if sampled {
@@ -69,124 +73,52 @@ func Diagnose(ctx context.Context, problem Problem, settings Sampling) ([]Diagno
 		}
 	}
 	for s := range diagnoses {
-		diagnoses[s] = v.diagnose(s, slopes, problem.Score.Dim)
+		diagnoses[s] = v.diagnose(s, sde, ode, problem)
 		diagnoses[s].Solver, diagnoses[s].Sampled = problem.Solvers[s].Name, sampled
 	}
 	return diagnoses, nil
 }
 
-// twoGrids holds variances at t_0 on a grid and on its refinement. The first index is the solver, with
-// EM last, and the second runs over the coordinates of each input in turn.
-type twoGrids struct{ given, refined [][]float64 }
-
-func (v twoGrids) diagnose(s int, slopes []float64, dim int) (d Diagnosis) {
-	em := len(v.given) - 1
-	disagreement, errs := make([]float64, len(slopes)), make([]float64, len(slopes))
-	for j, slope := range slopes {
-		// EM's error halves with the step. Extrapolating log v keeps the reference positive.
-		reference := v.refined[em][j] * v.refined[em][j] / v.given[em][j]
-		disagreement[j] = v.given[s][j]/reference - 1
-		errs[j] = math.Hypot(disagreement[j], slope)
+// include returns a solver's position among the problem's, and adds it if it is missing.
+func (p *Problem) include(wanted solver.Solver) int {
+	t, next := p.Grid[1], p.Grid[0]
+	step, _ := wanted.Tableau(t, next) // a step that fails is reported when the plan is made
+	position := slices.IndexFunc(p.Solvers, func(s solver.Solver) bool {
+		other, _ := s.Tableau(t, next)
+		return s.Name == wanted.Name && reflect.DeepEqual(step, other)
+	})
+	if position < 0 {
+		position, p.Solvers = len(p.Solvers), append(slices.Clip(p.Solvers), wanted)
 	}
-	for first := 0; first < len(errs); first += dim {
+	return position
+}
+
+// twoGrids holds variances at t_0 on a grid and on its refinement. The first index is the solver,
+// and the second runs over the coordinates of each input in turn.
+type twoGrids struct {
+	given, refined [][]float64
+	// slopes holds the Slope of each coordinate.
+	slopes []float64
+}
+
+// doubtWeight makes the median estimate match the median error on Xsinx-Hetero and Sine-Hetero.
+const doubtWeight = 0.2
+
+func (v twoGrids) diagnose(s, sde, ode int, p Problem) (d Diagnosis) {
+	n, dim := len(v.slopes), p.Score.Dim
+	disagreement, drift, errs := make([]float64, n), make([]float64, n), make([]float64, n)
+	for j, slope := range v.slopes {
+		// EM's error halves with the step. Extrapolating log v keeps the reference positive.
+		reference := v.refined[sde][j] * v.refined[sde][j] / v.given[sde][j]
+		disagreement[j], drift[j] = v.given[s][j]/reference-1, math.Log(v.refined[ode][j]/reference)
+		doubt := ou.NoiseVar(p.Grid[0])/reference + doubtWeight*(math.Abs(drift[j])+math.Abs(slope))/math.Sqrt(reference)
+		errs[j] = (1+math.Abs(disagreement[j]))*(1+doubt) - 1
+	}
+	for first := 0; first < n; first += dim {
 		j := first + floats.MaxIdx(errs[first:first+dim])
-		d.Var, d.Error, d.Slope = append(d.Var, v.given[s][j]), append(d.Error, errs[j]), append(d.Slope, slopes[j])
+		d.Var, d.Error = append(d.Var, v.given[s][j]), append(d.Error, errs[j])
 		d.Disagreement, d.Refinement = append(d.Disagreement, disagreement[j]), append(d.Refinement, v.given[s][j]/v.refined[s][j]-1)
+		d.Drift, d.Slope = append(d.Drift, drift[j]), append(d.Slope, v.slopes[j])
 	}
 	return d
-}
-
-// refined returns the problem with every step halved.
-func (p Problem) refined() Problem {
-	grid := ou.Grid{p.Grid[0]}
-	for k := 1; k < len(p.Grid); k++ {
-		grid = append(grid, (p.Grid[k-1]+p.Grid[k])/2, p.Grid[k])
-	}
-	p.Grid = grid
-	return p
-}
-
-func integrateTwice(ctx context.Context, p Problem) (v twoGrids, err error) {
-	variances := func(p Problem) (bySolver [][]float64, err error) {
-		results, err := Exact(ctx, p, Quadrature{})
-		for _, result := range results {
-			bySolver = append(bySolver, result.Vars())
-		}
-		return bySolver, err
-	}
-	if v.given, err = variances(p); err == nil {
-		v.refined, err = variances(p.refined())
-	}
-	return v, err
-}
-
-// sampleTwice gives both grids the same noise, so that they differ by little but their step error.
-func sampleTwice(ctx context.Context, p Problem, settings Sampling) (v twoGrids, err error) {
-	if v.given, err = sampleVariances(ctx, p, settings, true); err == nil {
-		v.refined, err = sampleVariances(ctx, p.refined(), settings, false)
-	}
-	return v, err
-}
-
-func sampleVariances(ctx context.Context, problem Problem, settings Sampling, paired bool) ([][]float64, error) {
-	dim := problem.Score.Dim
-	p, err := newPlan(problem, settings.Samples*dim)
-	if err != nil {
-		return nil, err
-	}
-	results := p.results()
-	for s := range results {
-		results[s].Samples = make([][]float64, len(p.Inputs))
-	}
-	if err := p.sample(ctx, settings, paired, results); err != nil {
-		return nil, err
-	}
-	variances, coordinate := make([][]float64, len(results)), make([]float64, settings.Samples)
-	for s, result := range results {
-		for i, samples := range result.Samples {
-			for j := range dim {
-				for m := range coordinate {
-					coordinate[m] = samples[m*dim+j]
-				}
-				variance := stat.Variance(coordinate, nil)
-				if !(variance > 0) {
-					return nil, fmt.Errorf("the %s chain collapses to a point at input %d, so its variance has no relative error", result.Solver, i)
-				}
-				variances[s] = append(variances[s], variance)
-			}
-		}
-	}
-	return variances, nil
-}
-
-// slopeErrors returns 1 + (s(e) − s(−e))/2 at the horizon, along each axis e of each input in turn.
-func slopeErrors(ctx context.Context, problem Problem) ([]float64, error) {
-	conditions, err := condition(problem.Score, problem.Inputs)
-	if err != nil {
-		return nil, err
-	}
-	d, err := newDevice(problem.Score, conditions)
-	if err != nil {
-		return nil, err
-	}
-	defer d.close()
-	dim, horizon := problem.Score.Dim, problem.Grid[problem.Grid.Steps()]
-	var at points
-	for j := range len(conditions) * dim {
-		ends := make([]float64, 2*dim)
-		ends[j%dim], ends[dim+j%dim] = 1, -1
-		at.add(j/dim, dim, ends...)
-	}
-	scores, err := d.valuesAt(ctx, horizon, at)
-	if err != nil {
-		return nil, err
-	}
-	slopes := make([]float64, len(conditions)*dim)
-	for j := range slopes {
-		ends := scores[2*dim*j:]
-		if slopes[j] = 1 + (ends[j%dim]-ends[dim+j%dim])/2; math.IsNaN(slopes[j]) || math.IsInf(slopes[j], 0) {
-			return nil, fmt.Errorf("the Score is not finite at input %d, t = %.4g", j/dim, horizon)
-		}
-	}
-	return slopes, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -11,7 +12,6 @@ import (
 
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/oracle"
-	"github.com/varpath/varpath/lib/ou"
 	"github.com/varpath/varpath/lib/solver"
 )
 
@@ -24,11 +24,11 @@ func flatEarly(p chain.Problem) chain.Problem {
 
 func TestDiagnoseMeasuresStepError(t *testing.T) {
 	for _, d := range must(chain.Diagnose(t.Context(), problemOn(oracle.Normal(0.3, 0.5), 48, solver.ExpInt, solver.DDIM), chain.Sampling{})) {
-		truth := d.Var[0]/(0.25*math.Exp(-ou.DefaultDelta)+ou.NoiseVar(ou.DefaultDelta)) - 1
+		truth := d.Var[0]/0.25 - 1
 		if math.Abs(truth) < 0.05 || d.Sampled {
 			t.Errorf("%s has the error %g and Sampled = %t: want a large error, found by quadrature", d.Solver, truth, d.Sampled)
 		}
-		near(t, d.Solver+"'s error", d.Error[0], math.Abs(truth), 0.005)
+		near(t, d.Solver+"'s error", d.Error[0], math.Abs(truth), 0.01)
 		near(t, d.Solver+"'s refinement", d.Refinement[0], truth/2, 0.01)
 	}
 }
@@ -39,6 +39,30 @@ func TestDiagnoseBlamesTheODEForAFlatSlope(t *testing.T) {
 	near(t, "EM's disagreement", found[0].Disagreement[0], 0, 0.02)
 	// The ODE's variance grows at the rate 0.1 for 6 units of time.
 	near(t, "PF-ODE's disagreement", found[1].Disagreement[0], math.Expm1(0.6), 0.02)
+	near(t, "the drift", found[0].Drift[0], 0.6, 0.02)
+}
+
+func TestDiagnoseAgreesWithExactOnBothGrids(t *testing.T) {
+	impostor := solver.DDPM
+	impostor.Name = solver.EM.Name
+	p := wavy(problemOn(oracle.Bimodal.Law(0.5), 24, impostor, solver.DPM2), 0.1, 2)
+	p.Inputs = [][]float64{{0.1}, {0.5}, {0.9}}
+	p.Start = []chain.Normal{{Var: 1}, {Var: 2}, {Mean: 1, Var: 0.5}}
+	found := must(chain.Diagnose(t.Context(), p, chain.Sampling{}))
+	p.Solvers = append(p.Solvers, solver.EM)
+	given := must(chain.Exact(t.Context(), p, chain.Quadrature{}))
+	for k := p.Grid.Steps(); k >= 1; k-- {
+		p.Grid = slices.Insert(slices.Clone(p.Grid), k, (p.Grid[k-1]+p.Grid[k])/2)
+	}
+	refined := must(chain.Exact(t.Context(), p, chain.Quadrature{}))
+	for s, d := range found {
+		for i, v := range given[s].Vars() {
+			reference := math.Pow(refined[2].Vars()[i], 2) / given[2].Vars()[i]
+			near(t, d.Solver+"'s variance", d.Var[i], v, 1e-3*v)
+			near(t, d.Solver+"'s refinement", d.Refinement[i], v/refined[s].Vars()[i]-1, 1e-3)
+			near(t, d.Solver+"'s disagreement", d.Disagreement[i], v/reference-1, 1e-3)
+		}
+	}
 }
 
 func TestDiagnoseReportsAVectorsWorstCoordinate(t *testing.T) {
@@ -51,7 +75,9 @@ func TestDiagnoseReportsAVectorsWorstCoordinate(t *testing.T) {
 	near(t, "the variance", vector.Var[0], scalar.Var[0], 0.08*scalar.Var[0])
 	// Independent noise on the two grids would leave a standard error of 0.03.
 	near(t, "the refinement", vector.Refinement[0], scalar.Refinement[0], 0.012)
-	near(t, "the error", vector.Error[0], scalar.Error[0], 0.025)
+	near(t, "the disagreement", vector.Disagreement[0], scalar.Disagreement[0], 0.025)
+	// The drift compares two unrelated samples, and this narrow law doubles its noise of 0.03.
+	near(t, "the error", vector.Error[0], scalar.Error[0], 0.15)
 }
 
 func TestDiagnoseRefuses(t *testing.T) {

@@ -20,13 +20,8 @@ var (
 	SolverCost = Figure{Name: "solver-cost", Draw: drawSolverCost,
 		Caption: "Variance error against network evaluations, for the calibrated recipe and for a small network with dropout. By quadrature."}
 	SolverCostValues = Table{Name: "solver-cost-values", Draw: drawSolverCostValues,
-		Caption: "The same errors in numbers: the mean of |v/σ² − 1| over the four tasks and their inputs."}
+		Caption: "The same errors in numbers: the mean of |v/σ² − 1| over inputs, for run 1. Here the mean and the spread are over the four tasks."}
 )
-
-// paperBestMSE is the least entry of each task in the first column of the paper's Table 10.
-var paperBestMSE = map[string]float64{
-	oracle.Xsinx.Name: 0.0156, oracle.Sine.Name: 0.12, oracle.Curve.Name: 0.000468, oracle.CubicStep.Name: 93.64,
-}
 
 func drawCalibrated(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 	table, err := drawCalibratedSpread(ctx, lab)
@@ -55,41 +50,28 @@ func drawCalibratedSpread(ctx context.Context, lab *study.Lab) (chart.Table, err
 		if err != nil {
 			return chart.Table{}, err
 		}
+		paper := reported[task.Name].learned
 		floor := runs.spread(func(c study.Cure) float64 { return c.Floor }).Mean
 		for s, method := range solver.Paper() {
 			mse := func(c study.Cure) float64 { return c.VarMSE[s] }
 			row := runs.withSpreads([]any{task.Name, method.Name}, mse)
-			table.Rows = append(table.Rows, append(row, slices.Max(runs.values(mse)), floor, paperBestMSE[task.Name]))
+			table.Rows = append(table.Rows, append(row, slices.Max(runs.values(mse)), floor, slices.Min(paper[:])))
 		}
 	}
 	return table, nil
 }
 
-// meanCosts returns, for each run, a recipe's costs averaged over the paper's tasks.
-func meanCosts(ctx context.Context, lab *study.Lab, variant study.Variant) (sample[[]study.Cost], error) {
-	tasks, solvers := oracle.PaperTasks(), append(solver.All(), solver.Eta(0.5))
-	runs := make(sample[[]study.Cost], max(lab.Budget.SideRuns(), 1))
-	for r := range runs {
-		for _, task := range tasks {
-			costs, err := lab.Costs(ctx, task, r+1, variant.Recipe, solvers)
-			if err != nil {
-				return nil, err
-			}
-			for i, cost := range costs {
-				if i == len(runs[r]) {
-					runs[r] = append(runs[r], study.Cost{Solver: cost.Solver, Steps: cost.Steps, Evaluations: cost.Evaluations})
-				}
-				runs[r][i].Error += cost.Error / float64(len(tasks))
-			}
-		}
-	}
-	return runs, nil
+// taskCosts returns the costs of run 1 of a recipe, on each of the paper's tasks.
+func taskCosts(ctx context.Context, lab *study.Lab, variant study.Variant) (sample[[]study.Cost], error) {
+	return gather(oracle.PaperTasks(), 1, func(task oracle.Task, number int) ([]study.Cost, error) {
+		return lab.Costs(ctx, task, number, variant.Recipe, append(solver.All(), solver.Eta(0.5)))
+	})
 }
 
 func drawSolverCost(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
 	var panels []*chart.Figure
 	for _, variant := range contrast(lab.Budget) {
-		runs, err := meanCosts(ctx, lab, variant)
+		runs, err := taskCosts(ctx, lab, variant)
 		if err != nil {
 			return nil, err
 		}
@@ -108,17 +90,16 @@ func drawSolverCost(ctx context.Context, lab *study.Lab) (*chart.Figure, error) 
 		}
 		panels = append(panels, panel)
 	}
-	return chart.Grid(2, panels...).LogX().LogY().ShareY().Size(9, 4.2).
-		Note(fmt.Sprintf("Means over four tasks and %d runs.", lab.Budget.SideRuns())), nil
+	return chart.Grid(2, panels...).LogX().LogY().ShareY().Size(9, 4.2).Note("Means over run 1 of the four tasks."), nil
 }
 
 func drawSolverCostValues(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 	table := chart.Table{
-		Title:  fmt.Sprintf("Variance error against network evaluations, over %d runs", lab.Budget.SideRuns()),
+		Title:  "Variance error against network evaluations",
 		Header: []string{"solver", "steps", "evaluations"},
 	}
 	for _, variant := range contrast(lab.Budget) {
-		runs, err := meanCosts(ctx, lab, variant)
+		runs, err := taskCosts(ctx, lab, variant)
 		if err != nil {
 			return chart.Table{}, err
 		}
