@@ -25,7 +25,7 @@ func newEvaluateCommand() *cobra.Command {
 		Long: `Evaluate gives RMSE, CRPS, NLL, the coverage of 95% intervals and both QICEs, and says whether each solver's
 variances can be trusted. Use rows that fit did not see: a model looks far better on its own training rows.`,
 		Example: `  varpath evaluate test.csv --model penguins.model
-  varpath evaluate test.csv --model penguins.model --solver pf-ode --plot calibration.png`,
+  varpath evaluate test.csv --model penguins.model --solver em --plot calibration.png`,
 		Args:    cobra.ExactArgs(1),
 		PreRunE: useBackend,
 		RunE: func(cmd *cobra.Command, args []string) error {

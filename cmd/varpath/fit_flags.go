@@ -54,8 +54,8 @@ func (f *modelFlags) addTo(cmd *cobra.Command) {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.model, "model", "", "the model `file` that fit wrote")
-	flags.StringVar(&f.solver, "solver", solver.EM.Name, "one of "+strings.Join(names, ", "))
-	flags.IntVar(&f.solving.Steps, "steps", regress.DefaultSteps, "the solver's number of steps")
+	flags.StringVar(&f.solver, "solver", solver.PFODE.Name, "one of "+strings.Join(names, ", "))
+	flags.IntVar(&f.solving.Steps, "steps", 0, "the solver's number of steps (default 32 for PF-ODE and DPM-2, 64 for the others)")
 	flags.Uint64Var(&f.solving.Seed, "seed", 0, "decides the random draws")
 	addFormatFlags(cmd, &f.format)
 	requireFlags(cmd, "model")
@@ -66,7 +66,7 @@ func (f *modelFlags) open(cmd *cobra.Command, path string) (model *regress.Model
 	if f.solving.Solver, err = solver.Named(f.solver); err != nil {
 		return nil, nil, usageError{err}
 	}
-	if f.solving.Steps < 1 || f.solving.Steps > regress.MaxSteps {
+	if cmd.Flags().Changed("steps") && f.solving.Steps < 1 || f.solving.Steps > regress.MaxSteps {
 		return nil, nil, usageErrorf("--steps %d must be from 1 to %d", f.solving.Steps, regress.MaxSteps)
 	}
 	if model, err = regress.Load(f.model); err != nil {

@@ -24,7 +24,7 @@ func newPredictCommand() *cobra.Command {
 the quantiles (q0.05, …) and the samples (sample1, …). With several targets each starts with its target's name,
 and the samples of one number are one joint draw. Only the samples are random.`,
 		Example: `  varpath predict notebooks/data/penguins.csv --model penguins.model > predictions.csv
-  varpath predict new.csv --model penguins.model --solver pf-ode --quantiles 0.05,0.95 --samples 200`,
+  varpath predict new.csv --model penguins.model --solver em --quantiles 0.05,0.95 --samples 200`,
 		Args:    cobra.ExactArgs(1),
 		PreRunE: useBackend,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -88,10 +88,10 @@ func predictionRow(p regress.Prediction, quantiles []float64) (row []string) {
 			values = append(values, p.Samples[t]...)
 		}
 		for _, v := range values {
-			if text := formatValue(v, sd); text != strconv.FormatFloat(v, 'g', -1, 64) && law.Probability(v) > 0 {
+			if law.Probability(v) > 0 {
 				row = append(row, strconv.FormatFloat(v, 'g', -1, 64)) // a value of the data, which must stay equal to it
 			} else {
-				row = append(row, text)
+				row = append(row, formatValue(v, sd))
 			}
 		}
 	}

@@ -149,6 +149,9 @@ func (a axis) notices(name string, y []float64) (notices []string) {
 }
 
 func (a axis) validate() error {
+	if a.Discrete && (len(a.Atoms) == 0 || a.Atoms[0].Low != -far) {
+		return errors.New("a discrete target lacks some of its values")
+	}
 	for k, cell := range a.Atoms {
 		if !(cell.Low <= cell.High) || k > 0 && !(a.Atoms[k-1].Value < cell.Value && a.Atoms[k-1].High <= cell.Low) {
 			return errors.New("a target's repeated values are out of order")

@@ -3,10 +3,10 @@ package regress
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/varpath/varpath/lib/chain"
-	"github.com/varpath/varpath/lib/metric"
 	"github.com/varpath/varpath/lib/regress/internal/learner"
 	"github.com/varpath/varpath/lib/solver"
 )
@@ -14,8 +14,8 @@ import (
 // SolverCheck says how far one solver's variances can be trusted for one target.
 type SolverCheck struct {
 	Target, Solver string
-	// Rows is the number of rows that were checked.
-	Rows int
+	// Steps is the solver's number of steps, and Rows the number of rows that were checked.
+	Steps, Rows int
 	// Typical and Worst are the median and the greatest of [chain.Diagnosis.Error] over them:
 	// the estimated relative error of the variance of the normal score.
 	Typical, Worst float64
@@ -37,11 +37,11 @@ func (c SolverCheck) String() string {
 	size := fmt.Sprintf("its variance is off by about %.1f%% on a typical row, and %.1f%% on the worst of %d", 100*c.Typical, 100*c.Worst, c.Rows)
 	switch {
 	case c.Trusted():
-		return fmt.Sprintf("%s can be trusted: %s.", c.Solver, size)
+		return fmt.Sprintf("%s with %d steps can be trusted: %s.", c.Solver, c.Steps, size)
 	case c.FromSteps > c.Typical/3:
-		return fmt.Sprintf("%s should not be trusted: %s. More steps would help.", c.Solver, size)
+		return fmt.Sprintf("%s with %d steps should not be trusted: %s. More steps would help.", c.Solver, c.Steps, size)
 	default:
-		return fmt.Sprintf("%s should not be trusted: %s. The cause is the learned score, so more steps would not help.", c.Solver, size)
+		return fmt.Sprintf("%s with %d steps should not be trusted: %s. The cause is the learned score, so more steps would do little.", c.Solver, c.Steps, size)
 	}
 }
 
@@ -50,7 +50,7 @@ func (c SolverCheck) String() string {
 //
 // It finds errors that depend on the solver. A model that is wrong under every solver passes: Evaluate finds those.
 func (m *Model) CheckSolvers(ctx context.Context, t *Table, solving Solving) ([]SolverCheck, error) {
-	data, err := t.encode(ctx, m.parts.Schema.Inputs)
+	data, err := m.encode(ctx, t, m.parts.Schema.Inputs)
 	if err != nil {
 		return nil, err
 	}
@@ -58,47 +58,56 @@ func (m *Model) CheckSolvers(ctx context.Context, t *Table, solving Solving) ([]
 	for _, i := range learner.EveryFew(len(data.X), checkedRows) {
 		x = append(x, data.X[i])
 	}
-	m.standardize(x)
 	var checks []SolverCheck
 	for t, name := range m.Targets() {
-		diagnoses, err := m.parts.Targets[t].diagnose(ctx, x, solving)
+		more, err := m.parts.Targets[t].check(ctx, name, x, solving)
 		if err != nil {
 			return nil, fmt.Errorf("checking the solvers on %q: %w", name, err)
 		}
+		checks = append(checks, more...)
+	}
+	return checks, nil
+}
+
+func (g *marginal) check(ctx context.Context, target string, x [][]float64, solving Solving) (checks []SolverCheck, err error) {
+	_, conditions, err := g.guesses(ctx, x)
+	if err != nil {
+		return nil, err
+	}
+	chosen := solving.solver()
+	others := slices.DeleteFunc(solver.Paper(), func(s solver.Solver) bool { return s.Name == chosen.Name })
+	// Solvers that take the same steps share one run.
+	var problems []chain.Problem
+	for _, solving.Solver = range append([]solver.Solver{chosen}, others...) {
+		problem, err := solving.problem(g.Diffusion, conditions)
+		if err != nil {
+			return nil, err
+		}
+		if last := len(problems) - 1; last >= 0 && problems[last].Grid.Steps() == problem.Grid.Steps() {
+			problems[last].Solvers = append(problems[last].Solvers, solving.Solver)
+		} else {
+			problems = append(problems, problem)
+		}
+	}
+	for _, problem := range problems {
+		diagnoses, err := chain.Diagnose(ctx, problem, chain.Sampling{Seed: solving.Seed})
+		if err != nil {
+			return nil, err
+		}
 		for _, d := range diagnoses {
-			check, err := summarize(d)
-			if err != nil {
-				return nil, err
-			}
-			check.Target = name
+			check := SolverCheck{Target: target, Solver: d.Solver, Steps: problem.Grid.Steps(), Rows: len(x)}
+			check.Typical, check.Worst, check.FromSteps = medianSize(d.Error), slices.Max(d.Error), medianSize(d.Refinement)
 			checks = append(checks, check)
 		}
 	}
 	return checks, nil
 }
 
-func (g *marginal) diagnose(ctx context.Context, x [][]float64, solving Solving) ([]chain.Diagnosis, error) {
-	_, conditions, err := g.guesses(ctx, x)
-	if err != nil {
-		return nil, err
+func medianSize(values []float64) float64 {
+	sizes := make([]float64, len(values))
+	for i, v := range values {
+		sizes[i] = math.Abs(v)
 	}
-	problem, err := solving.problem(g.Diffusion, conditions)
-	if err != nil {
-		return nil, err
-	}
-	chosen := problem.Solvers[0].Name
-	problem.Solvers = append(problem.Solvers, slices.DeleteFunc(solver.Paper(), func(s solver.Solver) bool { return s.Name == chosen })...)
-	return chain.Diagnose(ctx, problem, chain.Sampling{Seed: solving.Seed})
-}
-
-func summarize(d chain.Diagnosis) (c SolverCheck, err error) {
-	c = SolverCheck{Solver: d.Solver, Rows: len(d.Error), Worst: slices.Max(d.Error)}
-	changes := make([]float64, len(d.Refinement))
-	for i, change := range d.Refinement {
-		changes[i] = max(change, -change)
-	}
-	if c.Typical, err = metric.Quantile(d.Error, 0.5); err == nil {
-		c.FromSteps, err = metric.Quantile(changes, 0.5)
-	}
-	return c, err
+	slices.Sort(sizes)
+	return sizes[len(sizes)/2]
 }

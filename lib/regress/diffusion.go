@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/internal/seed"
@@ -92,7 +91,7 @@ func validateDiffusion(network *scorenet.Network, inputs, targets int) error {
 	if err := network.Validate(); err != nil {
 		return err
 	}
-	if !slices.Equal([]int{len(network.XScale.Mean), len(network.YScale.Mean)}, []int{2*targets + inputs, targets}) {
+	if len(network.XScale.Mean) != 2*targets+inputs || len(network.YScale.Mean) != targets {
 		return errors.New("a score network does not fit the columns")
 	}
 	return nil

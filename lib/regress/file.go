@@ -21,7 +21,7 @@ const (
 	FileVersion = 1
 	magic       = "varpath model "
 	// maxModelBytes bounds a file, both packed and unpacked.
-	maxModelBytes = 1 << 30
+	maxModelBytes = 512 << 20
 )
 
 var errTooLarge = fmt.Errorf("the model is larger than the limit of %d MiB", maxModelBytes>>20)
@@ -54,6 +54,9 @@ func Load(path string) (*Model, error) {
 
 // MarshalBinary returns the contents of a model file.
 func (m *Model) MarshalBinary() ([]byte, error) {
+	if m.parts.Schema == nil {
+		return nil, errNoModel
+	}
 	text, err := json.Marshal(m.parts)
 	if err != nil {
 		return nil, err

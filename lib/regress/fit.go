@@ -57,7 +57,12 @@ type marginal struct {
 }
 
 // Targets returns the names of the columns that the model predicts.
-func (m *Model) Targets() []string { return m.parts.Schema.TargetNames() }
+func (m *Model) Targets() []string {
+	if m.parts.Schema == nil {
+		return nil
+	}
+	return m.parts.Schema.TargetNames()
+}
 
 // Fit learns the law of the targets given the table's other columns.
 func Fit(ctx context.Context, t *Table, settings Settings) (*Model, error) {

@@ -41,6 +41,11 @@ func newLaw(a *axis, guess logistic, z, below []float64) Law {
 	return l
 }
 
+// usable says that the law's methods will give finite numbers.
+func (l Law) usable() bool {
+	return len(l.z) > 0 && !math.IsNaN(l.guess.centre+l.guess.scale) && math.Abs(l.Quantile(0))+math.Abs(l.Quantile(1)) < far
+}
+
 // across maps v from one list of knots to the other, and also returns the slope there.
 func across(from, to []float32, v float64) (mapped, slope float64) {
 	i := sort.Search(len(from), func(i int) bool { return float64(from[i]) > v })

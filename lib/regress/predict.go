@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/varpath/varpath/lib/chain"
@@ -22,18 +21,26 @@ const (
 	MaxSteps   = 2_000
 )
 
-// DefaultSteps is the solver's usual number of steps.
-const DefaultSteps = 64
+// defaultEvaluations is the number of times that a solver asks for the score, unless its steps are set.
+const defaultEvaluations = 64
 
 // Solving says how the diffusion is run backwards. Its zero value is the default.
 type Solving struct {
-	// Solver defaults to EM.
+	// Solver defaults to PF-ODE. With this network's preconditioned head it does not inflate the variance,
+	// as it does with the paper's network, and it has the least step error for its cost.
 	Solver solver.Solver
-	// Steps is the solver's number of steps. It defaults to DefaultSteps.
+	// Steps is the solver's number of steps. The default is 64, or 32 for a solver with two stages such as PF-ODE.
 	Steps int
 	// Samples is the number of draws for each row. The laws do not depend on it, nor on Seed.
 	Samples int
 	Seed    uint64
+}
+
+func (s Solving) solver() solver.Solver {
+	if s.Solver.Step == nil && s.Solver.Name == "" {
+		return solver.PFODE
+	}
+	return s.Solver
 }
 
 func (s Solving) problem(network *scorenet.Network, conditions [][]float64) (chain.Problem, error) {
@@ -43,11 +50,13 @@ func (s Solving) problem(network *scorenet.Network, conditions [][]float64) (cha
 	if s.Steps < 0 || s.Steps > MaxSteps {
 		return chain.Problem{}, fmt.Errorf("the number of steps, %d, must be from 1 to %d", s.Steps, MaxSteps)
 	}
-	if s.Solver.Step == nil {
-		s.Solver = solver.EM
+	method := s.solver()
+	step, err := method.Tableau(2, 1)
+	if err != nil {
+		return chain.Problem{}, err
 	}
-	grid, err := ou.Schedule{}.Grid(cmp.Or(s.Steps, DefaultSteps))
-	return chain.Problem{Score: network.Score(), Solvers: []solver.Solver{s.Solver}, Grid: grid, Inputs: conditions}, err
+	grid, err := ou.Schedule{}.Grid(cmp.Or(s.Steps, defaultEvaluations/max(1, len(step.Stages))))
+	return chain.Problem{Score: network.Score(), Solvers: []solver.Solver{method}, Grid: grid, Inputs: conditions}, err
 }
 
 // Prediction is the result for one row. Both fields follow the order of [Model.Targets].
@@ -68,11 +77,11 @@ func (m *Model) Predict(ctx context.Context, t *Table, solving Solving) ([]Predi
 
 // PredictEach is Predict for a large table: it hands each prediction to use, in order, and keeps none.
 func (m *Model) PredictEach(ctx context.Context, t *Table, solving Solving, use func(Prediction) error) error {
-	data, err := t.encode(ctx, m.parts.Schema.Inputs)
+	data, err := m.encode(ctx, t, m.parts.Schema.Inputs)
 	if err != nil {
 		return err
 	}
-	return m.predict(ctx, m.standardize(data.X), solving, use)
+	return m.predict(ctx, data.X, solving, use)
 }
 
 // Rows are predicted in batches of at most so many rows, and so many samples.
@@ -158,8 +167,8 @@ func (g *marginal) laws(ctx context.Context, x [][]float64, solving Solving) ([]
 	laws := make([]Law, len(x))
 	for i, final := range finals {
 		laws[i] = newLaw(&g.Axis, guesses[i], final.Y, final.Below)
-		if len(laws[i].z) == 0 || !(math.Abs(laws[i].Quantile(1)-laws[i].Quantile(0)) < far) {
-			return nil, errors.New("the solver gave no usable law: use more steps")
+		if !laws[i].usable() {
+			return nil, errors.New("the law is not finite: the solver needs more steps, or the model is damaged")
 		}
 	}
 	return laws, nil

@@ -55,11 +55,17 @@ func ReadFile(ctx context.Context, path string, format Format) (*Table, error) {
 // Read reads a table to predict from. Unlike the function Read it knows the training table's columns,
 // so that even one row without a header is read rightly.
 func (m *Model) Read(ctx context.Context, r io.Reader, format Format) (*Table, error) {
+	if m.parts.Schema == nil {
+		return nil, errNoModel
+	}
 	return wrap(m.parts.Schema.Read(ctx, r, table.Options(format)))
 }
 
 // ReadFile is [Model.Read] for the file at a path.
 func (m *Model) ReadFile(ctx context.Context, path string, format Format) (*Table, error) {
+	if m.parts.Schema == nil {
+		return nil, errNoModel
+	}
 	return wrap(m.parts.Schema.ReadFile(ctx, path, table.Options(format)))
 }
 
@@ -80,6 +86,21 @@ func (t *Table) Names() []string { return t.cells.Names() }
 
 // Select returns a table of some rows, counted from 0.
 func (t *Table) Select(rows []int) (*Table, error) { return wrap(t.cells.Select(rows)) }
+
+var errNoModel = errors.New("the model is empty: get one from Fit or Load")
+
+// encode returns a table's rows as the learners take them.
+func (m *Model) encode(ctx context.Context, t *Table, encoder func(*table.Table) (*table.Data, error)) (*table.Data, error) {
+	if m.parts.Schema == nil {
+		return nil, errNoModel
+	}
+	data, err := t.encode(ctx, encoder)
+	if err != nil {
+		return nil, err
+	}
+	m.standardize(data.X)
+	return data, nil
+}
 
 // encode turns a table into numbers, and passes on what the encoder has to say.
 func (t *Table) encode(ctx context.Context, encoder func(*table.Table) (*table.Data, error)) (*table.Data, error) {

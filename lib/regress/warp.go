@@ -24,31 +24,59 @@ type warp struct {
 // mostKurtosis is the excess kurtosis that a warp leaves alone: that of a Laplace law.
 const mostKurtosis = 3
 
-// newWarp returns the mildest warp that tames the tails. It looks at distinct values,
-// so that a much repeated one does not make all others look like outliers.
+// newWarp leaves light tails alone, and gives heavy ones the curve under which the values are likeliest to be normal.
+// It looks at distinct values, so that a much repeated one does not make all others look like outliers.
 func newWarp(values []float64) warp {
 	distinct := slices.Compact(slices.Sorted(slices.Values(values)))
 	n := len(distinct)
 	if n == 1 {
 		return warp{Centre: distinct[0], Width: 1, SD: 1}
 	}
-	w := warp{Centre: distinct[n/2]}
-	curved := func(width float64, values []float64) []float64 {
-		result := make([]float64, len(values))
-		for i, y := range values {
-			result[i] = math.Asinh((y - w.Centre) / width)
+	least, median, greatest := distinct[0], distinct[n/2], distinct[n-1]
+	span := greatest - least
+	w := warp{Centre: median, Width: 1000 * span}
+	if n >= 20 && stat.ExKurtosis(w.curve(distinct), nil) > mostKurtosis {
+		best := w.normality(distinct)
+		// Bending hard beside a much repeated end, such as a zero, would only open a gap there.
+		near := func(end float64) int {
+			if repeats := len(values) - len(slices.DeleteFunc(slices.Clone(values), func(y float64) bool { return y == end })); repeats > len(values)/10 {
+				return n / 2
+			}
+			return n / 10
 		}
-		return result
+		// The curve bends at the middle for two heavy tails, and at the other end for one.
+		for _, tightest := range []warp{
+			{Centre: median, Width: distinct[n*3/4] - distinct[n/4]},
+			{Centre: least, Width: distinct[near(least)] - least},
+			{Centre: greatest, Width: greatest - distinct[n-1-near(greatest)]},
+		} {
+			for tightest.Width = max(tightest.Width, span*1e-30); tightest.Width < span; tightest.Width *= 3 {
+				if normality := tightest.normality(distinct); normality > best {
+					w, best = tightest, normality
+				}
+			}
+		}
 	}
-	span := distinct[n-1] - distinct[0]
-	w.Width = 1000 * span
-	narrowest := max((distinct[n*3/4]-distinct[n/4])/8, span*1e-30)
-	for next := span; next > narrowest && n > 8 && stat.ExKurtosis(curved(w.Width, distinct), nil) > mostKurtosis; next /= 2 {
-		w.Width = next
-	}
-	w.Low, w.High = (distinct[0]-w.Centre)/w.Width, (distinct[n-1]-w.Centre)/w.Width
-	w.Mean, w.SD = stat.PopMeanStdDev(curved(w.Width, values), nil)
+	w.Low, w.High = (least-w.Centre)/w.Width, (greatest-w.Centre)/w.Width
+	w.Mean, w.SD = stat.PopMeanStdDev(w.curve(values), nil)
 	return w
+}
+
+func (w warp) curve(values []float64) []float64 {
+	curved := make([]float64, len(values))
+	for i, y := range values {
+		curved[i] = math.Asinh((y - w.Centre) / w.Width)
+	}
+	return curved
+}
+
+// normality is the values' mean log likelihood, up to a constant, if they are normal after the curve.
+func (w warp) normality(values []float64) float64 {
+	sum := 0.0
+	for _, y := range values {
+		sum -= math.Log(math.Hypot(w.Width, y-w.Centre))
+	}
+	return sum/float64(len(values)) - math.Log(stat.StdDev(w.curve(values), nil))
 }
 
 func (w warp) apply(y float64) float64 {

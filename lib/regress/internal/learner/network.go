@@ -45,11 +45,13 @@ func FitNetworks(ctx context.Context, d Data, tolerance float64, name string) (N
 	defer program.Close()
 	foldOf := d.foldOf()
 	growth := Growth(len(d.Y))
-	steps := max(10, d.scaled(2500*growth))
+	steps := max(10, d.scaled(3500*growth))
 	result, err := engine.Train(ctx, engine.Problem{
 		Name: name, Layout: slices.Repeat(n.layout(), folds), Examples: len(d.Y), Shard: 128,
 		Inputs: func(rows []int, _ int) []*tensors.Tensor { return batch(d, foldOf, rows) },
-		Loss:   func(weights, batch []*graph.Node) *graph.Node { return n.loss(weights, batch, tolerance) },
+		Loss: func(weights, batch []*graph.Node) *graph.Node {
+			return n.loss(weights, batch, tolerance, 0.5*tolerance/float64(len(d.Y)))
+		},
 		HeldOut: func(weights engine.Weights) (float64, error) {
 			watched := EveryFew(len(d.Y), mostWatchedRows)
 			predictions, err := n.with(weights).heldOut(program, d.X, foldOf, watched)
@@ -61,7 +63,7 @@ func FitNetworks(ctx context.Context, d Data, tolerance float64, name string) (N
 		},
 	}, engine.Settings{
 		Steps: steps, Batch: int(64 * growth), LearningRate: 0.01, Warmup: steps / 50, Cosine: true,
-		WeightDecay: 0.02, EMA: 1 - 50/float64(max(steps, 50)), Seed: d.Seed,
+		WeightDecay: 0.01, EMA: 1 - 50/float64(max(steps, 50)), Seed: d.Seed,
 	})
 	if err != nil {
 		return Networks{}, nil, err
@@ -99,7 +101,7 @@ const (
 func (n Networks) layout() engine.Layout {
 	waves := len(n.Waves)
 	return slices.Concat(
-		engine.Layout{{Rows: 1, Cols: waves, Bound: 1}, {Rows: 1, Cols: waves, Bound: math.Pi}},
+		engine.Layout{{Rows: 1, Cols: waves, Bound: 0.7}, {Rows: 1, Cols: waves, Bound: math.Pi}},
 		engine.Layout{{Rows: waves, Cols: n.Width, Bound: 1 / math.Sqrt(float64(waves))}},
 		engine.Linear(n.Inputs, n.Width),
 		slices.Repeat(engine.Linear(n.Width, n.Width), n.Depth-1),
@@ -135,13 +137,16 @@ func batch(d Data, foldOf, rows []int) []*tensors.Tensor {
 	return []*tensors.Tensor{engine.Matrix(x, len(rows)), engine.Matrix(y, len(rows)), engine.Matrix(trains, len(rows))}
 }
 
-func (n Networks) loss(weights, batch []*graph.Node, tolerance float64) *graph.Node {
-	var outputs []*graph.Node
+func (n Networks) loss(weights, batch []*graph.Node, tolerance, penalty float64) *graph.Node {
+	var outputs, blocks []*graph.Node
 	for w := range slices.Chunk(weights, len(weights)/folds) {
-		outputs = append(outputs, n.forward(w, batch[0]))
+		outputs, blocks = append(outputs, n.forward(w, batch[0])), append(blocks, w[waveBlock], w[inputBlock])
 	}
 	errs := graph.Sub(graph.Concatenate(outputs, 1), batch[1])
-	return graph.ReduceAllMean(graph.Mul(batch[2], graph.Sqrt(graph.AddScalar(graph.Square(errs), tolerance*tolerance))))
+	fit := graph.ReduceAllMean(graph.Mul(batch[2], graph.Sqrt(graph.AddScalar(graph.Square(errs), tolerance*tolerance))))
+	// A penalty on the length of each input's and wave's weights switches off those that do not matter.
+	lengths := graph.Sqrt(graph.AddScalar(graph.ReduceSum(graph.Square(graph.Concatenate(blocks, 0)), 1), 1e-6))
+	return graph.Add(fit, graph.MulScalar(graph.ReduceAllSum(lengths), penalty/folds))
 }
 
 func (n Networks) with(weights engine.Weights) Networks {
