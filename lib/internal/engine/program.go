@@ -17,7 +17,8 @@ import (
 // Program is a graph that is compiled on first use, once for each shape of its arguments.
 // Several goroutines may run it at once.
 type Program struct {
-	exec *graph.Exec
+	exec   *graph.Exec
+	device backends.Backend
 }
 
 // NewProgram returns a program for the backend in use.
@@ -42,7 +43,7 @@ func NewProgramOn(device backends.Backend, build func(args []*graph.Node) []*gra
 	if err != nil {
 		return nil, err
 	}
-	return &Program{exec}, nil
+	return &Program{exec, device}, nil
 }
 
 // Run runs the program on arguments that the caller keeps, followed by arguments that it frees.
@@ -54,8 +55,24 @@ func (p *Program) Run(kept []*tensors.Tensor, spent ...*tensors.Tensor) (outputs
 			args = append(args, t)
 		}
 	}
-	err = Guard(func() (err error) { outputs, err = p.exec.Exec(args...); return err })
+	err = Guard(func() (err error) {
+		if err = p.upload(kept); err == nil {
+			outputs, err = p.exec.Exec(args...)
+		}
+		return err
+	})
 	return outputs, err
+}
+
+// upload puts tensors on the device. GoMLX does that at first use, but it checks a tensor without
+// its lock, so another goroutine could find a shared one half moved.
+func (p *Program) upload(shared []*tensors.Tensor) error {
+	for _, t := range shared {
+		if _, err := t.Buffer(p.device, 0); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Close frees the compiled code.
