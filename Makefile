@@ -6,7 +6,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 LDFLAGS  = -X main.version=$(VERSION)
 RELEASE  = varpath-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
 
-.PHONY: help lab setup kernel test lint build notebooks screenshots site figures bench dist
+.PHONY: help lab setup kernel test race lint build notebooks screenshots site figures bench dist
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -24,6 +24,10 @@ kernel:
 test: kernel ## Run the tests, on XLA unless GOMLX_BACKEND is set
 	VARPATH_REQUIRE_XLA=$(if $(GOMLX_BACKEND),,1) go test -count=1 -timeout 20m ./...
 	@go test -count=1 -v -run '^TestBrowserIsInstalled$$' ./notebooks | sed -n 's/.*\(SKIPPED.*\)/\1/p'
+
+race: ## Run the tests of what is concurrent under the race detector
+	@$(SETUP) xla
+	go test -race -short -timeout 30m ./lib/chain ./lib/internal/engine ./lib/internal/store ./lib/regress/... ./lib/show
 
 lint: ## Run gofmt, go vet, golangci-lint, shellcheck, ruff and mypy
 	@kernel-setup/lint.sh

@@ -19,11 +19,17 @@ git clone --quiet "$root" "$clone"
 export GOWORK=off GOPRIVATE=$module
 export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=url.file://$clone.insteadOf GIT_CONFIG_VALUE_0=https://$module
 
-# command_job VARPATH runs in an empty directory.
+# command_job VARPATH runs in an empty directory: one small run of the study, then a table of the user's.
 command_job() {
   "$1" --version
   "$1" setup
-  GOMLX_BACKEND=xla "$1" doctor
+  export GOMLX_BACKEND=xla
+  "$1" doctor
+  "$1" study --budget smoke --task sine --run 1 --store store | grep '^Sine-Hetero,1,PF-ODE,'
+  awk 'BEGIN { print "x,y"; for (i = 0; i < 60; i++) print i "," i / 10 + sin(i * i) }' >table.csv
+  "$1" fit table.csv --target y --model table.model
+  [[ $("$1" predict table.csv --model table.model | wc -l) -eq 61 ]] || die "predict did not write a row for each input."
+  unset GOMLX_BACKEND
 }
 
 # module_job prints the main.go of a program that uses the library.
@@ -32,17 +38,27 @@ module_job() {
 package main
 
 import (
+	"context"
 	"fmt"
 	"log"
 
 	"$module/lib/backend"
+	"$module/lib/oracle"
+	"$module/lib/study"
 )
 
 func main() {
-	if _, err := backend.Get(); err != nil {
+	lab, err := study.Options{Budget: "smoke", Store: "store"}.Open()
+	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println("backend", backend.Describe().Name)
+	outcome, err := lab.Piece(context.Background(), oracle.Sine, 1, study.Exact)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, f := range outcome.Solvers {
+		fmt.Println(backend.Describe().Name, f.Solver, "variance MSE", f.Accounting.Learned)
+	}
 }
 GO
 }
@@ -68,7 +84,7 @@ for way in "${ways[@]}"; do
       module_job >main.go
       go get "$module@$commit"
       go get .
-      go run .
+      go run . | grep 'PF-ODE variance MSE'
       ;;
     *) die "There is no way of installing called '$way'." ;;
   esac

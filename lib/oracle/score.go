@@ -10,19 +10,6 @@ import (
 	"github.com/varpath/varpath/lib/ou"
 )
 
-// Standard returns the task with its response in the standardized units of a scale.
-func (t Task) Standard(scale dataset.Scale) Task {
-	if law := t.Law; law != nil {
-		t.Law = func(x float64) Law {
-			if at := law(x); at.Validate() == nil && scale.Validate(at.Dim()) == nil {
-				return at.Standardize(scale)
-			}
-			return nil
-		}
-	}
-	return t
-}
-
 // Score returns the true score s*(t, y, x) of the task, with y standardized by a scale:
 // pass the YScale of the data that the network to be compared was trained on.
 func (t Task) Score(scale dataset.Scale) ou.Score {

@@ -1,0 +1,38 @@
+package lib_test
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// layers is the table of docs/architecture.md, from the bottom up.
+var layers = [][]string{
+	{"ou", "mechanism", "metric", "dataset", "progress", "backend", "internal/seed", "internal/atomicfile"},
+	{"internal/engine", "internal/store", "internal/table"},
+	{"scorenet", "baseline", "oracle", "solver", "chart", "regress/internal/learner"},
+	{"chain"}, {"study", "regress"}, {"figure"}, {"show"},
+}
+
+func TestImportsRunOneWay(t *testing.T) {
+	const prefix = "github.com/varpath/varpath/lib/"
+	listing, err := exec.Command("go", "list", "-f", `{{if .GoFiles}}{{.ImportPath}} {{join .Imports " "}}{{end}}`, "./...").Output()
+	if err != nil || len(listing) == 0 {
+		t.Fatalf("go list gave %q, %v", listing, err)
+	}
+	layer := func(path string) int {
+		return slices.IndexFunc(layers, func(row []string) bool { return slices.Contains(row, strings.TrimPrefix(path, prefix)) })
+	}
+	for line := range strings.Lines(string(listing)) {
+		paths := strings.Fields(line)
+		if layer(paths[0]) < 0 {
+			t.Errorf("%s has no layer", paths[0])
+		}
+		for _, imported := range paths[1:] {
+			if strings.HasPrefix(imported, prefix) && layer(imported) >= layer(paths[0]) || strings.Contains(imported, "/gonb") && paths[0] != prefix+"show" {
+				t.Errorf("%s imports %s", paths[0], imported)
+			}
+		}
+	}
+}
