@@ -2,6 +2,7 @@ package notebooks_test
 
 import (
 	"bytes"
+	"cmp"
 	"net/http"
 	"net/url"
 	"os"
@@ -24,7 +25,12 @@ func TestTheFirstNotebookDrawsItsPlots(t *testing.T) {
 			c["outputs"] = []any{}
 		}
 	}
-	b := openInLab(t, writeNotebook(t, filepath.Join(spaciousDir(t), paths[0]), cells...), "VARPATH_STORE="+t.TempDir())
+	// The copy lies outside the checkout, so it is told where the shipped network is.
+	// With VARPATH_PRETRAINED=off the test trains that network too.
+	shipped, err := filepath.Abs("pretrained")
+	check(t, err)
+	b := openInLab(t, writeNotebook(t, filepath.Join(spaciousDir(t), paths[0]), cells...),
+		"VARPATH_STORE="+t.TempDir(), "VARPATH_PRETRAINED="+cmp.Or(os.Getenv("VARPATH_PRETRAINED"), shipped))
 	b.runAll()
 	const pictures = "[...document.querySelectorAll('.jp-OutputArea-output img')]"
 	b.waitFor(pictures + ".every(img => img.complete)")
