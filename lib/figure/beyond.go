@@ -1,11 +1,8 @@
 package figure
 
 import (
-	"context"
-
 	"github.com/varpath/varpath/lib/metric"
 	"github.com/varpath/varpath/lib/oracle"
-	"github.com/varpath/varpath/lib/scorenet"
 	"github.com/varpath/varpath/lib/study"
 )
 
@@ -32,14 +29,6 @@ func gather[T any](tasks []oracle.Task, n int, run func(task oracle.Task, number
 		}
 	}
 	return results, nil
-}
-
-// recipeMeasure is a method of the lab that examines one run of a recipe.
-type recipeMeasure[T any] func(context.Context, oracle.Task, int, scorenet.Recipe) (T, error)
-
-// sideRuns is gather for the budget's SideRuns of a recipe.
-func sideRuns[T any](ctx context.Context, lab *study.Lab, measure recipeMeasure[T], recipe scorenet.Recipe, tasks ...oracle.Task) (sample[T], error) {
-	return gather(tasks, lab.Budget.SideRuns(), func(task oracle.Task, number int) (T, error) { return measure(ctx, task, number, recipe) })
 }
 
 func (s sample[T]) values(value func(T) float64) []float64 {

@@ -26,6 +26,12 @@ var (
 // The positions of two solvers in solver.Paper.
 const emAt, odeAt = 0, 2
 
+func trialsOf(ctx context.Context, lab *study.Lab, variant study.Variant, tasks ...oracle.Task) (sample[study.Trial], error) {
+	return gather(tasks, lab.Budget.SideRuns(), func(task oracle.Task, number int) (study.Trial, error) {
+		return lab.Trial(ctx, task, number, variant.Recipe)
+	})
+}
+
 func odeOverEM(t study.Trial) float64 { return t.Solvers[odeAt].Ratio / t.Solvers[emAt].Ratio }
 
 func drawCause(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
@@ -35,7 +41,7 @@ func drawCause(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
 		var names []string
 		var added, kept []float64
 		for _, variant := range lab.Budget.Variants() {
-			trials, err := sideRuns(ctx, lab, lab.Trial, variant.Recipe, task)
+			trials, err := trialsOf(ctx, lab, variant, task)
 			if err != nil {
 				return nil, err
 			}
@@ -68,7 +74,7 @@ func drawAblation(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 	}
 	for _, task := range oracle.PaperTasks() {
 		for _, variant := range lab.Budget.Variants() {
-			trials, err := sideRuns(ctx, lab, lab.Trial, variant.Recipe, task)
+			trials, err := trialsOf(ctx, lab, variant, task)
 			if err != nil {
 				return chart.Table{}, err
 			}
@@ -90,7 +96,7 @@ func drawCauseTiming(ctx context.Context, lab *study.Lab) (*chart.Figure, error)
 	kept := chart.New("What survives to the end", time, "share of an error at t")
 	made := chart.New("When the gap is made", time, "part of the final gap ÷ v*")
 	for v, variant := range lab.Budget.Variants()[:2] {
-		trials, err := sideRuns(ctx, lab, lab.Trial, variant.Recipe, oracle.PaperTasks()...)
+		trials, err := trialsOf(ctx, lab, variant, oracle.PaperTasks()...)
 		if err != nil {
 			return nil, err
 		}

@@ -93,23 +93,16 @@ func drawEllipses(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
 
 func drawCovarianceErrors(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 	table := chart.Table{
-		Title:  fmt.Sprintf("Covariance errors on %s, over %d runs", oracle.Rotating.Name, lab.Budget.SideRuns()),
-		Header: append(andSD([]string{"recipe", "solver"}, "error"), "oracle_error", "gap", "transport", "injection", "remainder", "residual"),
+		Title:  fmt.Sprintf("Covariance errors on %s, run 1", oracle.Rotating.Name),
+		Header: []string{"recipe", "solver", "error", "oracle_error", "gap", "transport", "injection", "remainder", "residual"},
 	}
 	for _, variant := range contrast(lab.Budget) {
-		runs, err := sideRuns(ctx, lab, lab.Covariances, variant.Recipe, oracle.Rotating)
+		fits, err := lab.Covariances(ctx, oracle.Rotating, 1, variant.Recipe)
 		if err != nil {
 			return chart.Table{}, err
 		}
-		for s, fit := range runs[0] {
-			row := runs.withSpreads([]any{variant.Name, fit.Solver}, func(run []study.VectorFit) float64 { return run[s].Error })
-			sizes := func(f study.VectorFit) []float64 {
-				return []float64{f.OracleError, f.Gap, f.Transport, f.Injection, f.Remainder, f.Residual}
-			}
-			for j := range sizes(fit) {
-				row = append(row, runs.spread(func(run []study.VectorFit) float64 { return sizes(run[s])[j] }).Mean)
-			}
-			table.Rows = append(table.Rows, row)
+		for _, f := range fits {
+			table.Rows = append(table.Rows, []any{variant.Name, f.Solver, f.Error, f.OracleError, f.Gap, f.Transport, f.Injection, f.Remainder, f.Residual})
 		}
 	}
 	return table, nil

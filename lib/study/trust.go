@@ -32,7 +32,8 @@ type TrustCheck struct {
 // diagnosisVersion is part of a TrustCheck's key. Raise it when chain.Diagnose changes its formula.
 const diagnosisVersion = 1
 
-// TrustChecks diagnoses the paper's solvers on the networks that the study trains for some scalar tasks.
+// TrustChecks diagnoses the paper's solvers on the networks of some scalar tasks: all the calibrated
+// ones, all of the ablation's, and run 1 of the study with and without dropout.
 func (lab *Lab) TrustChecks(ctx context.Context, tasks ...oracle.Task) ([]TrustCheck, error) {
 	var all []TrustCheck
 	for _, task := range tasks {
@@ -55,7 +56,8 @@ type namedSubject struct {
 	subject
 }
 
-// networks lists what the study trains for a task. One that is not the paper's gets two recipes only.
+// networks lists a task's calibrated and ablation networks, and the full-size pair of run 1.
+// A task that is not the paper's has two recipes only.
 func (b Budget) networks(task oracle.Task) (all []namedSubject) {
 	add := func(v Variant, runs int) {
 		for number := 1; number <= runs; number++ {
@@ -72,7 +74,7 @@ func (b Budget) networks(task oracle.Task) (all []namedSubject) {
 		add(variant, b.SideRuns())
 	}
 	full := b.Recipe(task, 1)
-	add(Variant{"full size", full}, b.Runs)
+	add(Variant{"full size", full}, 1)
 	full.Dropout = 0
 	add(Variant{"full size, no dropout", full}, 1)
 	return all
