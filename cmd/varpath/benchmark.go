@@ -34,7 +34,8 @@ func newBenchmarkCommand() *cobra.Command {
 		Use:   "benchmark FOLDER|FILE...",
 		Short: "Fit and score tables on the standard splits of the UCI benchmark",
 		Long: `Benchmark fits nine tenths of each table, with its last column as the target, and scores 200 samples for each
-other row. It prints a Markdown table of means and standard deviations over the splits.
+other row. It prints a Markdown table of means and standard deviations over the splits. Coverage is given twice:
+for the laws' own 95% intervals, and for those of the samples, which hold about one point less.
 A folder stands for its .txt, .data, .csv, .tsv and .xlsx files.`,
 		Example: `  varpath benchmark uci
   varpath benchmark uci/yacht.txt --splits 0,1 --models yacht-models    # keeps the fits, and so resumes`,
@@ -50,7 +51,7 @@ A folder stands for its .txt, .data, .csv, .tsv and .xlsx files.`,
 			if err != nil {
 				return err
 			}
-			results := chart.Table{Title: fmt.Sprintf("Splits %v", b.splits), Header: []string{"table", "rows", "CRPS", "RMSE", "95% coverage"}}
+			results := chart.Table{Title: fmt.Sprintf("Splits %v", b.splits), Header: []string{"table", "rows", "CRPS", "RMSE", "95% coverage", "from samples"}}
 			for _, file := range files {
 				row, err := b.run(cmd.Context(), file)
 				if err != nil {
@@ -108,18 +109,18 @@ func (b benchmark) run(ctx context.Context, file string) ([]any, error) {
 	name := strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
 	// A kept model's name covers the data and the settings, so that a change in either fits again.
 	digest := sha256.Sum256(fmt.Append(contents, b.settings.Seed, b.settings.Effort, buildVersion()))
-	var columns [3][]float64
+	var columns [4][]float64
 	for k, split := range b.splits {
 		fitting := ctx
 		if k > 0 {
 			fitting = withoutNotices(ctx)
 		}
-		scores, err := b.score(fitting, table, split, fmt.Sprintf("%s-%d-%x.model", name, split, digest[:6]))
+		scores, coverage, err := b.score(fitting, table, split, fmt.Sprintf("%s-%d-%x.model", name, split, digest[:6]))
 		if err != nil {
 			return nil, fmt.Errorf("split %d: %w", split, err)
 		}
-		progress.Notify(ctx, fmt.Sprintf("%s, split %d: CRPS %.4g, RMSE %.4g, 95%% coverage %.3f.", name, split, scores.CRPS, scores.RMSE, scores.PICP))
-		for j, score := range []float64{scores.CRPS, scores.RMSE, scores.PICP} {
+		progress.Notify(ctx, fmt.Sprintf("%s, split %d: CRPS %.4g, RMSE %.4g, 95%% coverage %.3f.", name, split, scores.CRPS, scores.RMSE, coverage))
+		for j, score := range []float64{scores.CRPS, scores.RMSE, coverage, scores.PICP} {
 			columns[j] = append(columns[j], score)
 		}
 	}
@@ -134,20 +135,22 @@ func (b benchmark) run(ctx context.Context, file string) ([]any, error) {
 	return row, nil
 }
 
-func (b benchmark) score(ctx context.Context, table *regress.Table, split int, modelName string) (metric.Scores, error) {
+// score returns the samples' scores, and the coverage of the intervals that predict writes.
+func (b benchmark) score(ctx context.Context, table *regress.Table, split int, modelName string) (metric.Scores, float64, error) {
 	train, test, err := table.Split(split)
 	if err != nil {
-		return metric.Scores{}, err
+		return metric.Scores{}, 0, err
 	}
 	model, err := b.fit(ctx, train, modelName)
 	if err != nil {
-		return metric.Scores{}, err
+		return metric.Scores{}, 0, err
 	}
 	scores, err := model.Evaluate(withoutNotices(ctx), test, regress.Solving{Samples: benchmarkSamples, Seed: b.settings.Seed + uint64(split)})
 	if err != nil {
-		return metric.Scores{}, err
+		return metric.Scores{}, 0, err
 	}
-	return metric.Score(scores[0].Samples, scores[0].Observed)
+	sampled, err := metric.Score(scores[0].Samples, scores[0].Observed)
+	return sampled, scores[0].Coverage, err
 }
 
 func (b benchmark) fit(ctx context.Context, train *regress.Table, modelName string) (*regress.Model, error) {

@@ -37,16 +37,19 @@ const (
 	spreadPower
 	disagreementPower
 	usualErrorPower
+	tailWeight
 	coefficients
 )
 
 // priorSD is the spread of each coefficient's Gaussian prior. It decides the fit only on a small table.
 var priorSD = [coefficients]float64{3, 3, 3, 3, forestGate: 1, offset: 1, gain: 1, logScale: 3,
-	spreadPower: 0.25, disagreementPower: 0.25, usualErrorPower: 0.4}
+	spreadPower: 0.25, disagreementPower: 0.25, usualErrorPower: 0.4, tailWeight: 1.5}
 
 const (
 	// leastScale, in standard deviations of the target, is about what float32 learners can resolve.
 	leastScale = 1e-7
+	// mostTail keeps the variance finite, which needs less than a half.
+	mostTail = 0.35
 	// mostBlendRows are plenty for so few coefficients.
 	mostBlendRows = 6_000
 )
@@ -64,7 +67,11 @@ func (b *blend) guess(o opinion) logistic {
 	mean, variance := stat.PopMeanVariance(o.means[:], weights[:])
 	power := c[logScale] + c[spreadPower]*spread + c[usualErrorPower]*(b.sign(o.usualError)-b.MeanUsualError) +
 		c[disagreementPower]*math.Log(math.Sqrt(max(variance, 0))/b.Unit+0.5)
-	return logistic{centre: mean + b.Unit*(c[offset]+c[gain]*mean), scale: clamp(b.Unit*math.Exp(power), leastScale, 100)}
+	return logistic{
+		centre: mean + b.Unit*(c[offset]+c[gain]*mean),
+		scale:  clamp(b.Unit*math.Exp(power), leastScale, 100),
+		tail:   max(1e-3, mostTail/(1+math.Exp(-c[tailWeight]))),
+	}
 }
 
 // errorInputs are those of the forest of errors.
@@ -107,7 +114,7 @@ func fitBlend(ctx context.Context, d learner.Data, places []atom, heldOut []opin
 			sizes.Y[i] = math.Abs(centre-d.Y[i]) / b.Unit
 		}
 	}
-	forest, votes, err := learner.FitForest(ctx, sizes, 6)
+	forest, votes, err := learner.FitForest(ctx, sizes, 15)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -138,13 +145,7 @@ func (b *blend) maximize(ctx context.Context, start [coefficients]float64, place
 			sum += math.Pow((c[k]-start[k])/sd, 2) / 2
 		}
 		for _, i := range rows {
-			guess := b.guess(heldOut[i])
-			// Past 20 scales a wild value counts by its logarithm, or it alone would set the scale.
-			surprise := -guess.logLikelihood(places[i])
-			if miss := math.Abs(guess.standard(clamp(guess.centre, places[i].Low, places[i].High))) - 20; miss > 0 {
-				surprise += 5*math.Log1p(miss/5) - miss
-			}
-			sum += surprise
+			sum -= b.guess(heldOut[i]).logLikelihood(places[i])
 		}
 		if math.IsNaN(sum) {
 			return math.Inf(1)

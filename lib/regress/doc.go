@@ -7,7 +7,7 @@
 // A score network alone learns a small table badly, so each target is fitted in three stages:
 //
 //  1. Four learners predict its mean, each also for the training rows that it held out.
-//  2. Those held-out predictions are blended into the centre and scale of a logistic law, the first guess.
+//  2. Those held-out predictions are blended into the centre, scale and tails of a logistic law, the first guess.
 //  3. Each training target becomes its normal score z under that guess, and a diffusion learns the law of z given
 //     the inputs. Where the guess is right, z is N(0, 1) and nothing is left to learn.
 //

@@ -23,7 +23,7 @@ func lawOf(a axis, guess logistic, score distuv.Normal) Law {
 
 func TestAStandardNormalScoreGivesTheGuessBack(t *testing.T) {
 	straight := axis{Warp: warp{Centre: 100, Width: 10, SD: 1}}
-	law, want := lawOf(straight, logistic{centre: 0.5, scale: 0.2}, distuv.UnitNormal), distuv.Logistic{Mu: 105, S: 2}
+	law, want := lawOf(straight, logistic{centre: 0.5, scale: 0.2, tail: 1e-6}, distuv.UnitNormal), distuv.Logistic{Mu: 105, S: 2}
 	near(t, "mean", law.Mean(), 105, 1e-5)
 	near(t, "SD", law.SD(), want.StdDev(), 1e-4)
 	for _, y := range []float64{60, 100, 105, 111, 140} {
@@ -33,7 +33,7 @@ func TestAStandardNormalScoreGivesTheGuessBack(t *testing.T) {
 		r := (y - 105) / 2
 		near(t, "CRPS", law.crps(y), 2*(r-2*math.Log(want.CDF(y))-1), 1e-3)
 	}
-	if nll := -law.logLikelihood(1e100); !(nll > 1e50) || math.IsInf(nll, 0) {
+	if nll := -law.logLikelihood(1e100); !(nll > 1e6) || math.IsInf(nll, 0) {
 		t.Errorf("a wild value has the NLL %g", nll)
 	}
 }
@@ -42,7 +42,7 @@ func TestAStandardNormalScoreGivesTheGuessBack(t *testing.T) {
 func TestALawAgreesWithItself(t *testing.T) {
 	for _, kind := range targetKinds {
 		a := newAxis(draws(1000, kind.draw))
-		law := lawOf(a, logistic{centre: 0.1, scale: 0.4}, distuv.Normal{Mu: 0.3, Sigma: 0.8})
+		law := lawOf(a, logistic{centre: 0.1, scale: 0.4, tail: 0.1}, distuv.Normal{Mu: 0.3, Sigma: 0.8})
 		low, high := law.Quantile(0.001), law.Quantile(0.999)
 		grid, total := floats.Span(make([]float64, 20_000), low, high), 0.0
 		for _, y := range grid {
@@ -73,7 +73,7 @@ func TestALawAgreesWithItself(t *testing.T) {
 }
 
 func TestScoresDrawnInCellsAreNormalUnderTheGuess(t *testing.T) {
-	guess := logistic{centre: 0.3, scale: 0.7}
+	guess := logistic{centre: 0.3, scale: 0.7, tail: 0.2}
 	cells := []atom{{Low: -far, High: -1}, {Low: -1, High: 0.5}, {Low: 0.5, High: 2}, {Low: 2, High: far}}
 	var scores, masses []float64
 	for _, cell := range cells {
@@ -86,7 +86,7 @@ func TestScoresDrawnInCellsAreNormalUnderTheGuess(t *testing.T) {
 	near(t, "total probability", floats.Sum(masses), 1, 1e-9)
 	near(t, "mean", mean, 0, 1e-3)
 	near(t, "variance", variance, 1, 2e-3)
-	if z := guess.drawScore(atom{Low: 1e4, High: far}, 0.5); !(z > 100 && z < 200) {
+	if z := guess.drawScore(atom{Low: 1e80, High: far}, 0.5); !(z > 38 && z < 50) {
 		t.Errorf("a cell far in the tail has the score %g", z)
 	}
 }

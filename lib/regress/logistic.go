@@ -6,19 +6,25 @@ import (
 	"gonum.org/v1/gonum/mathext"
 )
 
-// logistic is a row's first guess at the law of u. Its tails forgive an outlier, and a cell's probability
-// has a closed form.
-type logistic struct{ centre, scale float64 }
+// logistic is a row's first guess at the law of u: centre + scale·sinh(tail·r)/tail, for a standard logistic r.
+// A tail near 0 gives the logistic law itself, and a larger one tails that fall like the power 1/tail.
+// It forgives an outlier, and a cell's probability has a closed form.
+type logistic struct{ centre, scale, tail float64 }
 
-// standard returns u in scales from the centre, cut off where squares would overflow.
-func (l logistic) standard(u float64) float64 { return clamp((u-l.centre)/l.scale, -1e100, 1e100) }
+// stretched returns sinh(tail·r) at u, cut off where squares would overflow.
+func (l logistic) stretched(u float64) float64 {
+	return clamp(l.tail*(u-l.centre)/l.scale, -1e100, 1e100)
+}
+
+// standard returns r at u.
+func (l logistic) standard(u float64) float64 { return math.Asinh(l.stretched(u)) / l.tail }
 
 // logSigmoid is the logarithm of the standard logistic distribution function.
 func logSigmoid(r float64) float64 { return min(r, 0) - math.Log1p(math.Exp(-math.Abs(r))) }
 
 func (l logistic) logDensity(u float64) float64 {
 	r := l.standard(u)
-	return 2*logSigmoid(-math.Abs(r)) + math.Abs(r) - math.Log(l.scale)
+	return 2*logSigmoid(-math.Abs(r)) + math.Abs(r) - math.Log(l.scale*math.Hypot(1, l.stretched(u)))
 }
 
 // logLikelihood returns the logarithm of a cell's probability, or of a point's density.
@@ -26,7 +32,8 @@ func (l logistic) logLikelihood(at atom) float64 {
 	if !at.isCell() {
 		return l.logDensity(at.Middle)
 	}
-	return logSigmoid(l.standard(at.High)) + logSigmoid(-l.standard(at.Low)) + math.Log(-math.Expm1((at.Low-at.High)/l.scale))
+	low, high := l.standard(at.Low), l.standard(at.High)
+	return logSigmoid(high) + logSigmoid(-low) + math.Log(max(-math.Expm1(low-high), 1e-300))
 }
 
 // normalScore returns the z at which a standard normal law has as much below it as this one has below u.
@@ -40,8 +47,9 @@ func (l logistic) normalScore(u float64) float64 {
 
 // at is the inverse of normalScore.
 func (l logistic) at(z float64) float64 {
-	tail := max(normalCDF(-math.Abs(z)), 1e-300)
-	return l.centre + l.scale*math.Copysign(math.Log((1-tail)/tail), z)
+	beyond := max(normalCDF(-math.Abs(z)), 1e-300)
+	r := math.Copysign(math.Log((1-beyond)/beyond), z)
+	return l.centre + l.scale*math.Sinh(l.tail*r)/l.tail
 }
 
 // drawScore returns a point's normal score. For a cell it turns a uniform number into a score within the cell,

@@ -3,6 +3,7 @@ package learner
 import (
 	"context"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/varpath/varpath/lib/progress"
@@ -23,7 +24,9 @@ const (
 
 // FitBoost boosts every fold side by side, until their held-out error stops falling.
 func FitBoost(ctx context.Context, d Data, name string) (Boost, []float64, error) {
-	g := grower{columns: columnsOf(d.X), maxDepth: 6, minLeaf: 2, shrink: 2, random: d.random(boostStream, 0)}
+	// Trees gain a level each time that the rows double, from 2,000 to 16,000.
+	depth := 5 + bits.Len(uint(max(1, min(len(d.Y), 2*mostBoostRows)/1000)))
+	g := grower{columns: columnsOf(d.X), maxDepth: depth, minLeaf: 2, shrink: 2, random: d.random(boostStream, 0)}
 	foldOf, rounds := d.foldOf(), d.scaled(boostRounds)
 	var rows [folds][]int
 	var errs [folds][]float64

@@ -19,7 +19,7 @@ const (
 	// Trees are grown in groups, and each tree of a group holds out a different share of the rows.
 	forestGroups, groupSize = 40, 4
 	// These bound a tree's cost and its size in a model file.
-	mostForestRows, mostLeaves = 20_000, 1_500
+	mostForestRows, mostLeaves = 20_000, 3_000
 )
 
 // FitForest grows a forest with at least minLeaf rows in a leaf. It also returns each row's held-out vote.
