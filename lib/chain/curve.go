@@ -101,9 +101,9 @@ func (c *curve) at(dst, points []float64, coarse bool) []float64 {
 		c.index()
 	}
 	dst = resized(dst, len(points))
-	pieces, origin := c.pieces, float64(c.first*bucketsPerRoot)
+	pieces, buckets, origin := c.pieces, c.buckets, float64(c.first*bucketsPerRoot)
 	for i, y := range points {
-		p := int(c.buckets[int(y*(bucketsPerRoot/rootWidth)-origin)])
+		p := int(buckets[int(y*(bucketsPerRoot/rootWidth)-origin)])
 		for y > pieces[p].high && p < len(pieces)-1 {
 			p++
 		}

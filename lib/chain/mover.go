@@ -93,8 +93,13 @@ func (m *tableMover) stage(ctx context.Context, k, stage int, tracks []*track) e
 		if stages := tr.steps[k].Stages; stage < len(stages) {
 			byTime[stages[stage].Time] = append(byTime[stages[stage].Time], n)
 			for i := range tr.clouds {
-				points := combine(m.at[n][i].points, stages[stage].Weights, m.terms[n][i])
-				m.at[n][i] = tr.clouds[i].request(points)
+				// The first stage is at y itself. Later ones borrow the memory of moved, which is set last.
+				c, points := &tr.clouds[i], tr.clouds[i].y
+				if stage > 0 {
+					c.moved = combine(c.moved, stages[stage].Weights, m.terms[n][i])
+					points = c.moved
+				}
+				m.at[n][i] = c.request(points)
 			}
 		}
 	}
