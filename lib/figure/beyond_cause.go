@@ -92,7 +92,7 @@ func drawAblation(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 
 func drawCauseTiming(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
 	const time = "time t (runs left to right)"
-	flat := chart.New("The error in the slope", time, "flatness 1 − β/β*").HLine("", 0)
+	flat := chart.New("The error in the slope", time, "flatness 1 − β/β*").HLine("", 0).XRange(0.1, lab.Budget.Ablation.Horizon).YRange(-0.15, 0.3)
 	kept := chart.New("What survives to the end", time, "share of an error at t")
 	made := chart.New("When the gap is made", time, "part of the final gap ÷ v*")
 	for v, variant := range lab.Budget.Variants()[:2] {
@@ -121,6 +121,7 @@ func drawCauseTiming(ctx context.Context, lab *study.Lab) (*chart.Figure, error)
 		}
 	}
 	return chart.Grid(3, flat, kept, made).LogX().ReverseX().Letters().Note(fmt.Sprintf(
-		"Small networks: means over four tasks and %d runs, with bands over nearly their whole range. Panel (b) uses the true score.",
+		"Small networks: means over four tasks and %d runs, with bands over nearly their whole range. "+
+			"Panel (a) stops at t = 0.1: in the short time after that the slopes are erratic, with or without dropout. Panel (b) uses the true score.",
 		lab.Budget.SideRuns())), nil
 }

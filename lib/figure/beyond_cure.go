@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -111,5 +112,6 @@ func drawSolverCostValues(ctx context.Context, lab *study.Lab) (chart.Table, err
 			table.Rows[i] = runs.withSpreads(table.Rows[i], func(c []study.Cost) float64 { return c[i].Error })
 		}
 	}
+	slices.SortStableFunc(table.Rows, func(a, b []any) int { return cmp.Compare(fmt.Sprint(a[0]), fmt.Sprint(b[0])) })
 	return table, nil
 }

@@ -12,12 +12,13 @@ import (
 // Laws that are not scalar Gaussians.
 var (
 	Shapes = Figure{Name: "shapes", Draw: drawShapes,
-		Caption: "Predicted and true densities on the mixture tasks at one input, on a linear and a logarithmic scale."}
+		Caption: "Predicted and true densities on the mixture tasks at one input, on a linear and a logarithmic scale. " +
+			"PF-ODE's floor between the two modes is an artefact: quadrature has no node there."}
 	ShapeErrors = Table{Name: "shape-errors", Draw: drawShapeErrors,
 		Caption: "The calibrated recipe and DeepHetero on the mixture tasks, averaged over inputs. Wasserstein distances are in the data's units. " +
 			"The last columns are the true masses outside the predicted 99% and 99.9% intervals, which should be 0.01 and 0.001."}
 	Ellipses = Figure{Name: "ellipses", Draw: drawEllipses,
-		Caption: "95% covariance ellipses on a task with two responses, whose correlation changes with x."}
+		Caption: "95% covariance ellipses on a task with two responses, whose correlation changes with x. Each panel has its own scale."}
 	CovarianceErrors = Table{Name: "covariance-errors", Draw: drawCovarianceErrors,
 		Caption: "Covariance errors on that task, as Frobenius norms relative to the true covariance's. oracle_error is what the grid and " +
 			"the samples leave with the true score. The gap between the two chains is followed by its contributions."}

@@ -14,7 +14,7 @@ import (
 var (
 	Diagnostic = Figure{Name: "diagnostic", Draw: drawDiagnostic,
 		Caption: "The estimated against the actual relative variance error, on the tasks that were not used to design the estimate. " +
-			"Each point is one input of one network."}
+			"Each point is one input of one network; those beyond the axes are left out of the picture only."}
 	DiagnosticRanks = Table{Name: "diagnostic-ranks", Draw: drawDiagnosticRanks,
 		Caption: "Spearman's correlation between the two: pooled over networks and inputs, and across the inputs of a single network " +
 			"(median and quartiles). missed is the share of errors above 20% that were estimated at less than half their size."}
