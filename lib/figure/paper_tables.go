@@ -25,14 +25,6 @@ func bothWays(name, caption, exactCaption string, build tableMaker) (sampled, ex
 	return Table{name, caption, under(study.Sampled)}, Table{name + "-exact", exactCaption, under(study.Exact)}
 }
 
-// withSDs returns each column's name followed by that of its standard deviation.
-func withSDs(names ...string) (header []string) {
-	for _, name := range names {
-		header = append(header, name, name+"_sd")
-	}
-	return header
-}
-
 // spreads returns the mean and standard deviation over runs of each of some values.
 func spreads(runs study.Outcomes, values func(study.Outcome) []float64) (cells []any) {
 	for i := range values(runs[0]) {
@@ -57,7 +49,7 @@ func scoresTable(ctx context.Context, lab *study.Lab, protocol study.Protocol) (
 		return chart.Table{}, err
 	}
 	table := chart.Table{Title: "Table 1. Predictive scores",
-		Header: append([]string{"dataset", "model"}, withSDs("rmse", "crps", "var_mse", "picp", "qice", "card_qice")...)}
+		Header: andSD([]string{"dataset", "model"}, "rmse", "crps", "var_mse", "picp", "qice", "card_qice")}
 	for _, runs := range all {
 		for m, model := range models(runs[0]) {
 			table.Rows = append(table.Rows, append([]any{runs[0].Task, model.Name}, spreads(runs, func(o study.Outcome) []float64 {
@@ -158,7 +150,7 @@ func regimesTable(tasks ...oracle.Task) tableMaker {
 			return chart.Table{}, err
 		}
 		table := chart.Table{Title: "Gap and mechanism shares by variance regime", Header: slices.Concat([]string{"dataset", "regime", "solver"},
-			withSDs("gap_standardized", "transport_percent"), []string{"remainder_percent", "paper_gap", "paper_transport_percent"})}
+			andSD(nil, "gap_standardized", "transport_percent"), []string{"remainder_percent", "paper_gap", "paper_transport_percent"})}
 		for _, runs := range all {
 			for r, regime := range runs[0].Solvers[em].Regimes {
 				for s, findings := range runs[0].Solvers {
@@ -197,7 +189,7 @@ func accountingTable(ctx context.Context, lab *study.Lab, protocol study.Protoco
 
 func accountingSpreadTable(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 	table := chart.Table{Title: "Table 10 with its spread", Header: slices.Concat([]string{"dataset", "solver", "method"},
-		withSDs("learned", "oracle_bias", "gap", "cross"), []string{"floor", "paper_learned", "paper_oracle_bias"})}
+		andSD(nil, "learned", "oracle_bias", "gap", "cross"), []string{"floor", "paper_learned", "paper_oracle_bias"})}
 	for _, task := range oracle.PaperTasks() {
 		for _, protocol := range protocols {
 			runs, err := lab.Study(ctx, task, protocol)

@@ -204,16 +204,13 @@ func scorePrint(score ou.Score, inputs [][]float64, grid ou.Grid) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	program, err := engine.NewProgramOn(device, func(args []*graph.Node) []*graph.Node {
+	program := engine.NewProgramOn(device, func(args []*graph.Node) []*graph.Node {
 		q := ou.Query{T: args[len(kept)], X: args[len(kept)+1], Owner: args[len(kept)+2], Y: args[len(kept)+3]}
 		for _, w := range args[:len(kept)] {
 			q.Weights = append(q.Weights, graph.ConvertDType(w, dtypes.Float64))
 		}
 		return []*graph.Node{score.Graph(q)}
 	})
-	if err != nil {
-		return nil, err
-	}
 	defer program.Close()
 	random, values := seed.New(0, seed.Fingerprint, 2, 0), make([]float64, len(grid)*probeRows*score.Dim)
 	for k, t := range grid {

@@ -3,12 +3,16 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
+	"sync"
 
 	"github.com/gomlx/gomlx/backends"
 	"github.com/gomlx/gomlx/pkg/core/dtypes"
 	"github.com/gomlx/gomlx/pkg/core/graph"
+	"github.com/gomlx/gomlx/pkg/core/shapes"
 	"github.com/gomlx/gomlx/pkg/core/tensors"
 
 	"github.com/varpath/varpath/lib/backend"
@@ -17,51 +21,59 @@ import (
 // Program is a graph that is compiled on first use, once for each shape of its arguments.
 // Several goroutines may run it at once.
 type Program struct {
-	exec   *graph.Exec
-	device backends.Backend
+	device   backends.Backend
+	build    builder
+	mutex    sync.Mutex
+	variants []variant
 }
 
+// A builder may be called more than once, and must build the same graph each time.
+type builder = func(args []*graph.Node) []*graph.Node
+
 // NewProgram returns a program for the backend in use.
-func NewProgram(build func(args []*graph.Node) []*graph.Node) (*Program, error) {
+func NewProgram(build builder) (*Program, error) {
 	device, err := backend.Get()
 	if err != nil {
 		return nil, err
 	}
-	return NewProgramOn(device, build)
+	return NewProgramOn(device, build), nil
 }
 
 // NewProgramOn returns a program for a given backend.
-func NewProgramOn(device backends.Backend, build func(args []*graph.Node) []*graph.Node) (*Program, error) {
-	exec, err := graph.NewExec(device, func(args []*graph.Node) []*graph.Node {
-		var outputs []*graph.Node
-		// GoMLX recovers only panics that carry an error, and a graph may be a user's code.
-		if err := Guard(func() error { outputs = build(args); return nil }); err != nil {
-			panic(err)
-		}
-		return outputs
-	})
-	if err != nil {
-		return nil, err
-	}
-	return &Program{exec, device}, nil
+func NewProgramOn(device backends.Backend, build builder) *Program {
+	return &Program{device: device, build: build}
 }
 
 // Run runs the program on arguments that the caller keeps, followed by arguments that it frees.
 func (p *Program) Run(kept []*tensors.Tensor, spent ...*tensors.Tensor) (outputs []*tensors.Tensor, err error) {
 	defer Free(spent...)
-	args := make([]any, 0, len(kept)+len(spent))
-	for _, group := range [][]*tensors.Tensor{kept, spent} {
-		for _, t := range group {
-			args = append(args, t)
-		}
+	args, arguments := make([]any, 0, len(kept)+len(spent)), make([]shapes.Shape, 0, len(kept)+len(spent))
+	for _, t := range slices.Concat(kept, spent) {
+		args, arguments = append(args, t), append(arguments, t.Shape())
 	}
-	err = Guard(func() (err error) {
-		if err = p.upload(kept); err == nil {
-			outputs, err = p.exec.Exec(args...)
+	err = Guard(func() error {
+		exec, err := p.execFor(arguments)
+		if err = cmp.Or(err, p.upload(kept)); err == nil {
+			outputs, err = exec.Exec(args...)
 		}
 		return err
 	})
 	return outputs, err
+}
+
+func (p *Program) execFor(arguments []shapes.Shape) (*graph.Exec, error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for _, v := range p.variants {
+		if slices.EqualFunc(v.shapes, arguments, shapes.Shape.Equal) {
+			return v.exec, nil
+		}
+	}
+	v, err := newVariant(p.device, p.build, arguments)
+	if err == nil {
+		p.variants = append(p.variants, v)
+	}
+	return v.exec, err
 }
 
 // upload puts tensors on the device. GoMLX does that at first use, but it checks a tensor without
@@ -75,8 +87,14 @@ func (p *Program) upload(shared []*tensors.Tensor) error {
 	return nil
 }
 
-// Close frees the compiled code.
-func (p *Program) Close() { p.exec.Finalize() }
+// Close frees the compiled code that no other program can use.
+func (p *Program) Close() {
+	for _, v := range p.variants {
+		if !v.shared {
+			v.exec.Finalize()
+		}
+	}
+}
 
 // Free releases tensors at once. The garbage collector cannot see their memory, and would be late.
 func Free(list ...*tensors.Tensor) {
