@@ -60,7 +60,7 @@ func Exact(ctx context.Context, problem Problem, settings Quadrature) ([]Result,
 	}
 	err = p.walk(ctx, "quadrature", int(resolution*lawNodes), func(d *device, b block) (method, []*track) {
 		// A parabola's misfit falls with the cube of its width.
-		q := &integrator{mover: &tableMover{table: newTable(d, b, exactTolerance/math.Pow(resolution, 3))},
+		q := &integrator{mover: &tableMover{table: newTable(d, b, exactTolerance/(resolution*resolution*resolution))},
 			plan: p, device: d, block: b, resolution: resolution, results: results}
 		return q, q.begin()
 	})

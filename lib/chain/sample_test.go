@@ -94,7 +94,8 @@ func TestSampledOracleBiasIsTheExactBiasPlusTheFloor(t *testing.T) {
 			for lot := range slices.Chunk(draws, samples) {
 				v += stat.Variance(lot, nil) / repetitions
 			}
-			excess[i] = math.Pow(v-truth[i%40], 2) - math.Pow(exactVars[i%40]-truth[i%40], 2)
+			sampledBias, exactBias := v-truth[i%40], exactVars[i%40]-truth[i%40]
+			excess[i] = sampledBias*sampledBias - exactBias*exactBias
 		}
 		mean, sd := stat.MeanStdDev(excess, nil)
 		near(t, result.Solver+"'s excess", mean, must(mechanism.MonteCarloFloor(exactVars, repetitions, samples)), 4*sd/math.Sqrt(float64(len(excess))))
