@@ -142,7 +142,7 @@ func (s *Schema) matchByName(v *values, columnOf []int, needed func(Field) bool)
 			if columnOf[k] >= 0 || len(free) == 0 {
 				continue
 			}
-			repeatedNow := v.repeated[v.names[free[0]]] && !slices.ContainsFunc(s.Fields, func(g Field) bool { return g.Name == f.Name+" (2)" })
+			repeatedNow := slices.Contains(v.repeated, v.names[free[0]]) && !slices.ContainsFunc(s.Fields, func(g Field) bool { return g.Name == f.Name+" (2)" })
 			if len(free) == 1 && rivals[key(f.Name)] == 1 && !repeatedNow {
 				columnOf[k], taken[free[0]] = free[0], true
 			} else if needed(f) {

@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -13,7 +14,7 @@ func numberedName(j int) string { return fmt.Sprintf("column %d", j+1) }
 
 // setNames gives every column a name of its own.
 func (t *Table) setNames(header []string) {
-	t.repeated = map[string]bool{}
+	t.repeated = nil
 	taken := map[string]bool{}
 	for j, written := range header {
 		written = tidy(strings.ToValidUTF8(written, "\uFFFD"))
@@ -25,7 +26,7 @@ func (t *Table) setNames(header []string) {
 			name = fmt.Sprintf("%s (%d)", written, n)
 		}
 		if name != written {
-			t.repeated[written] = true
+			t.repeated = append(t.repeated, written)
 			t.notef("Column %d repeats the name %s and is called %s.", j+1, quote(written), quote(name))
 		}
 		taken[name] = true
@@ -68,7 +69,7 @@ func (t *Table) find(reference string) (int, error) {
 	number, err := strconv.Atoi(strings.TrimSpace(reference))
 	for _, key := range nameKeys {
 		switch matches := t.indexBy(key)[key(reference)]; {
-		case len(matches) > 1, len(matches) == 1 && t.repeated[t.names[matches[0]]]:
+		case len(matches) > 1, len(matches) == 1 && slices.Contains(t.repeated, t.names[matches[0]]):
 			return 0, fmt.Errorf("several columns are called %s: give the column's number instead", quote(reference))
 		case len(matches) == 1:
 			return matches[0], nil

@@ -100,9 +100,9 @@ type Table struct {
 	columns   [][]string // columns[j][i] is the cell in row i of column j
 	lines     []int
 	notices   []string
-	named     bool            // whether the names come from a header
-	repeated  map[string]bool // names that the header holds more than once
-	delimiter string          // empty for a workbook or columns in memory
+	named     bool     // whether the names come from a header
+	repeated  []string // names that the header holds more than once
+	delimiter string   // empty for a workbook or columns in memory
 	options   Options
 }
 
