@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"math/rand/v2"
 
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/internal/seed"
@@ -16,6 +17,8 @@ import (
 const (
 	// The network trains on about this many examples, and is watched on about this many.
 	trainingExamples, watchedExamples = 20_000, 1_500
+	// mostExampleCells bounds the memory of a wide table's repeats.
+	mostExampleCells = 5_000_000
 	// mostScore cuts off a wild value's score, which would swamp the loss.
 	mostScore = 6
 )
@@ -27,6 +30,14 @@ func condition(x []float64, guesses ...logistic) []float64 {
 		c = append(c, clamp(guess.centre, -mostInput, mostInput), math.Log(guess.scale))
 	}
 	return append(c, x...)
+}
+
+// shaken returns the guess with some noise. A held-out guess leans slightly away from its own row's target, as the
+// mean of the others does. Among rows with equal inputs a network would read the target from that, and be too sure.
+func (l logistic) shaken(random *rand.Rand) logistic {
+	l.centre += 0.5 * l.scale * random.NormFloat64()
+	l.scale *= math.Exp(0.15 * random.NormFloat64())
+	return l
 }
 
 // heldOutTarget is one target at the training rows, with the guesses that were made without them.
@@ -49,14 +60,15 @@ func fitDiffusion(ctx context.Context, x [][]float64, targets []heldOutTarget, s
 	// The blur keeps N(0, 1) as it is, and keeps the network from learning single rows.
 	blur := min(0.9, 2.5/math.Sqrt(float64(n)))
 	examples := func(rows []int, wanted int) (set dataset.Set) {
-		for range max(1, wanted/len(rows)) {
+		for range max(1, min(wanted, mostExampleCells/len(x[0]))/len(rows)) {
 			for _, i := range rows {
 				z := make([]float64, len(targets))
 				for t, target := range targets {
 					score := clamp(target.guesses[i].drawScore(target.places[i], random.Float64()), -mostScore, mostScore)
 					z[t] = math.Sqrt(1-blur*blur)*score + blur*random.NormFloat64()
+					guesses[t] = target.guesses[i].shaken(random)
 				}
-				set.X, set.Y = append(set.X, conditions[i]), append(set.Y, z)
+				set.X, set.Y = append(set.X, condition(x[i], guesses...)), append(set.Y, z)
 			}
 		}
 		return set

@@ -132,3 +132,17 @@ func TestSplitsAreTheStandardOnes(t *testing.T) {
 		t.Errorf("the split is not into 277 and 31 rows: %v", err)
 	}
 }
+
+// With one input of few values, a held-out mean gives its own row's target away. A fit must not learn from that.
+func TestRowsWithEqualInputsKeepTheirSpread(t *testing.T) {
+	group, y := Column{Name: "group"}, Column{Name: "y", Numbers: draws(120, (*rand.Rand).NormFloat64)}
+	for i := range y.Numbers {
+		group.Text = append(group.Text, "level "+string(rune('a'+i%6)))
+		y.Numbers[i] += float64(i % 6)
+	}
+	data := must(FromColumns(Format{}, group, y))
+	model := must(Fit(t.Context(), data, Settings{Targets: []string{"y"}, Effort: 0.5}))
+	for _, p := range must(model.Predict(t.Context(), must(data.Select([]int{0, 1, 2, 3, 4, 5})), Solving{})) {
+		near(t, "SD within a group", p.Laws[0].SD(), 1.1, 0.45)
+	}
+}
