@@ -142,7 +142,8 @@ func (b *blend) maximize(ctx context.Context, start [coefficients]float64, place
 		b.Coefficients = [coefficients]float64(c)
 		sum := 0.0
 		for k, sd := range priorSD {
-			sum += math.Pow((c[k]-start[k])/sd, 2) / 2
+			distance := (c[k] - start[k]) / sd
+			sum += distance * distance / 2
 		}
 		for _, i := range rows {
 			sum -= b.guess(heldOut[i]).logLikelihood(places[i])
