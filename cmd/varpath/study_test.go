@@ -63,3 +63,7 @@ func TestStudyCommandsRefuseWrongFlags(t *testing.T) {
 	expectExit(t, withoutXLA(t, "figures", "figure99"), exitUsage, "figure99")
 	expectExit(t, withoutXLA(t, "retrain"), exitUsage, "task")
 }
+
+func TestStudyRunsWithoutXLAAndSaysSo(t *testing.T) {
+	expectExit(t, withoutXLA(t, "study", "--budget", "smoke", "--task", "curve", "--run", "1"), 0, "pure Go backend", "Curve-Hetero,1,PF-ODE")
+}

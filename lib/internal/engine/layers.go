@@ -93,7 +93,7 @@ func Dropout(h, rowSeeds *graph.Node, layer int, rate float64) *graph.Node {
 	}
 	bits := graph.BitwiseXor(rowSeeds, graph.Const(g, [][]uint32{columns}))
 	bits = graph.Mul(bits, graph.Const(g, uint32(0x7feb352d)))
-	bits = graph.BitwiseXor(bits, graph.BitwiseShiftRightLogicalScalar(bits, 15))
+	bits = graph.BitwiseXor(bits, graph.Div(bits, graph.Const(g, uint32(1<<15)))) // the pure Go backend has no shift
 	bits = graph.Mul(bits, graph.Const(g, uint32(0x846ca68b)))
 	keep := graph.GreaterOrEqual(bits, graph.Const(g, uint32(rate*(1<<32))))
 	return graph.Mul(h, graph.StopGradient(graph.MulScalar(graph.ConvertDType(keep, dtypes.Float32), 1/(1-rate))))
