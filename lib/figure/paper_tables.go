@@ -149,8 +149,8 @@ func regimesTable(tasks ...oracle.Task) tableMaker {
 		if err != nil {
 			return chart.Table{}, err
 		}
-		table := chart.Table{Title: "Gap and mechanism shares by variance regime", Header: slices.Concat([]string{"dataset", "regime", "solver"},
-			andSD(nil, "gap_standardized", "transport_percent"), []string{"remainder_percent", "paper_gap", "paper_transport_percent"})}
+		table := chart.Table{Title: "Gap and mechanism shares by variance regime", Header: []string{"dataset", "regime", "solver",
+			"gap_standardized", "gap_sd", "transport_%", "share_sd", "remainder_%", "paper_gap", "paper_transport_%"}}
 		for _, runs := range all {
 			for r, regime := range runs[0].Solvers[em].Regimes {
 				for s, findings := range runs[0].Solvers {

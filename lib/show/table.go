@@ -76,7 +76,7 @@ func htmlTable(title string, header []string, rows [][]string) string {
 			if numeric[column] {
 				align = "right"
 			}
-			fmt.Fprintf(&page, `<%s style="text-align:%s">%s</%[1]s>`, tag, align, html.EscapeString(cell))
+			fmt.Fprintf(&page, `<%s style="text-align:%s;white-space:nowrap">%s</%[1]s>`, tag, align, html.EscapeString(cell))
 		}
 		page.WriteString("</tr>")
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/gomlx/gomlx/backends"
 	"github.com/gomlx/gomlx/backends/simplego"
-	"github.com/gomlx/gomlx/pkg/core/dtypes"
 	"github.com/gomlx/gomlx/pkg/core/graph"
 	"github.com/gomlx/gomlx/pkg/core/tensors"
 
@@ -198,18 +197,19 @@ func scorePrint(score ou.Score, inputs [][]float64, grid ou.Grid) (any, error) {
 	var kept []*tensors.Tensor
 	defer func() { engine.Free(kept...) }()
 	for _, w := range score.Weights {
-		parts, kept = append(parts, weightsPrint(w.Values)), append(kept, engine.Tensor(w.Values, w.Dims...))
+		wide := make([]float64, len(w.Values))
+		for i, v := range w.Values {
+			wide[i] = float64(v)
+		}
+		parts, kept = append(parts, weightsPrint(w.Values)), append(kept, engine.Tensor(wide, w.Dims...))
 	}
 	device, err := probeBackend()
 	if err != nil {
 		return nil, err
 	}
 	program := engine.NewProgramOn(device, func(args []*graph.Node) []*graph.Node {
-		q := ou.Query{T: args[len(kept)], X: args[len(kept)+1], Owner: args[len(kept)+2], Y: args[len(kept)+3]}
-		for _, w := range args[:len(kept)] {
-			q.Weights = append(q.Weights, graph.ConvertDType(w, dtypes.Float64))
-		}
-		return []*graph.Node{score.Graph(q)}
+		weights, rest := args[:len(kept)], args[len(kept):]
+		return []*graph.Node{score.Graph(ou.Query{T: rest[0], X: rest[1], Owner: rest[2], Y: rest[3], Weights: weights})}
 	})
 	defer program.Close()
 	random, values := seed.New(0, seed.Fingerprint, 2, 0), make([]float64, len(grid)*probeRows*score.Dim)
