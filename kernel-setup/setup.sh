@@ -28,7 +28,7 @@ install_xla() {
   [[ ${GOMLX_BACKEND:-xla} == xla* && ! -e $cache/xla/pjrt_c_api_cpu_plugin.so ]] || return 0
   say "Looking for XLA (the first time, this compiles the library)"
   go -C "$root" run -buildvcs=false ./cmd/varpath setup >&2 ||
-    say "XLA is not set up, so computing will be about 15 times slower. 'make setup' tries again."
+    say "XLA is not set up, so computing will be at least 15 times slower. 'make setup' tries again."
 }
 
 # A mistake in lib/ must not keep JupyterLab from opening: the cell that imports it will report it.

@@ -22,7 +22,7 @@ func newSetupCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "setup",
 		Short: "Install the XLA plugin in the cache directory",
-		Long: `Setup gets XLA, which computes about 15 times faster than the pure Go backend.
+		Long: `Setup gets XLA, which computes at least 15 times faster than the pure Go backend.
 
 It does nothing if a plugin already loads, and replaces one of its own that does not. On Linux
 x86-64 it builds the plugin from conda-forge's libtensorflow_cc, which needs a C++ compiler, one

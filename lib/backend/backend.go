@@ -66,7 +66,7 @@ func choose() choice {
 		return c
 	}
 	slow := open(simplego.BackendName)
-	slow.status.Fallback = fmt.Sprintf("Computing on the pure Go backend, about 15 times slower than XLA, because %v. "+
+	slow.status.Fallback = fmt.Sprintf("Computing on the pure Go backend, at least 15 times slower than XLA, because %v. "+
 		"Run \"varpath setup\" (\"make setup\" in a checkout) to get XLA.", c.err)
 	return slow
 }
