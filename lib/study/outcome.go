@@ -60,13 +60,7 @@ type RegimeSummary struct {
 	mechanism.Summary
 }
 
-// Measure returns the outcome of any run under a protocol, such as one with a network of the caller's own.
-func (lab *Lab) Measure(ctx context.Context, run Run, protocol Protocol) (Outcome, error) {
-	b := lab.Budget
-	parts := []any{run, protocol, b.Rule, b.Samples, b.Repetitions, b.PathInputs}
-	return Remember(ctx, lab, "outcome", parts, func() (Outcome, error) { return lab.measure(ctx, run, protocol) })
-}
-
+// measure returns a run's outcome under a protocol. It stores nothing.
 func (lab *Lab) measure(ctx context.Context, run Run, protocol Protocol) (Outcome, error) {
 	if err := run.Network.Validate(); err != nil {
 		return Outcome{}, err
