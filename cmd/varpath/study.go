@@ -41,6 +41,9 @@ func pieceFlags(cmd *cobra.Command) func(most int) ([]oracle.Task, []int, error)
 			if err != nil {
 				return nil, nil, usageError{err}
 			}
+			if task.Law(task.Min).Dim() > 1 {
+				return nil, nil, usageErrorf("the study needs a scalar response, and %s has a vector", task.Name)
+			}
 			tasks = []oracle.Task{task}
 		}
 		if cmd.Flags().Changed("run") {

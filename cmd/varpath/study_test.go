@@ -58,6 +58,7 @@ func TestKilledStudyResumesToTheSameTable(t *testing.T) {
 
 func TestStudyCommandsRefuseWrongFlags(t *testing.T) {
 	expectExit(t, withoutXLA(t, "study", "--task", "cosine"), exitUsage, "cubic-step")
+	expectExit(t, withoutXLA(t, "study", "--task", "rotating"), exitUsage, "scalar response")
 	expectExit(t, withoutXLA(t, "study", "--run", "0"), exitUsage, "counts from 1")
 	expectExit(t, withoutXLA(t, "study", "--budget", "huge"), exitUsage, "smoke, standard or paper")
 	expectExit(t, withoutXLA(t, "figures", "figure99"), exitUsage, "figure99")

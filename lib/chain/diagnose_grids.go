@@ -41,8 +41,7 @@ func integrateTwice(ctx context.Context, problem Problem) (v twoGrids, err error
 	for _, steps := range given.steps {
 		spaced := []solver.Tableau{steps[0]}
 		for k, step := range steps[1:] {
-			stay := solver.Tableau{Stages: []solver.Stage{{Time: given.Grid[k], Weights: []float64{1}}}, Weights: []float64{1, 0}}
-			spaced = append(spaced, stay, step)
+			spaced = append(spaced, stayAt(given.Grid[k]), step)
 		}
 		p.steps = append(p.steps, spaced)
 	}

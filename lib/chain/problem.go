@@ -76,8 +76,8 @@ func (r Result) endpoint() (means, variances []float64) {
 	}
 	for _, samples := range r.Samples {
 		c := equallyWeighted(samples, 1)
-		mean := c.mean(samples)
-		means, variances = append(means, mean), append(variances, c.cov(samples, mean, samples, mean))
+		mean, variance := c.moments()
+		means, variances = append(means, mean), append(variances, variance)
 	}
 	return means, variances
 }
@@ -89,7 +89,7 @@ const maxValues = 1 << 28
 type plan struct {
 	Problem
 	conditions [][]float64
-	// steps[s][k] leads from t_k to t_{k−1}. Entry 0 stays where it is and only evaluates the score.
+	// steps[s][k] leads from t_k to t_{k−1}. Entry 0 stays at t_0.
 	steps [][]solver.Tableau
 }
 
@@ -108,7 +108,7 @@ func newPlan(p Problem, perChain int) (*plan, error) {
 	steps := make([][]solver.Tableau, len(p.Solvers))
 	for s, method := range p.Solvers {
 		steps[s] = make([]solver.Tableau, len(p.Grid))
-		steps[s][0] = solver.Tableau{Stages: []solver.Stage{{Time: p.Grid[0], Weights: []float64{1}}}, Weights: []float64{1, 0}}
+		steps[s][0] = stayAt(p.Grid[0])
 		for k := 1; k < len(p.Grid); k++ {
 			if steps[s][k], err = method.Tableau(p.Grid[k], p.Grid[k-1]); err != nil {
 				return nil, err
@@ -116,6 +116,11 @@ func newPlan(p Problem, perChain int) (*plan, error) {
 		}
 	}
 	return &plan{Problem: p, conditions: conditions, steps: steps}, nil
+}
+
+// stayAt is the step that leaves y where it is, and only evaluates the score at time t.
+func stayAt(t float64) solver.Tableau {
+	return solver.Tableau{Stages: []solver.Stage{{Time: t, Weights: []float64{1}}}, Weights: []float64{1, 0}}
 }
 
 // Validate names the first part of the problem that is missing or out of range.

@@ -6,9 +6,9 @@ import (
 	"math"
 )
 
-// TableLimit is the largest |y|, in standard deviations of the training responses, that a score table
+// tableLimit is the largest |y|, in standard deviations of the training responses, that a score table
 // covers. A table widens as far as the mass goes, and past this limit gives an error: it never clips.
-const TableLimit = 500
+const tableLimit = 500
 
 // table holds the score's curves for a block of inputs. All solvers and samples share it.
 type table struct {
@@ -63,9 +63,9 @@ func (tb *table) cover(ctx context.Context, t float64, lists ...[]request) ([]cu
 			}
 			low, high = min(low, least), max(high, greatest)
 		}
-		if !(low >= -TableLimit && high <= TableLimit) {
+		if !(low >= -tableLimit && high <= tableLimit) {
 			return nil, fmt.Errorf("the chain diverged at input %d, t = %.4g: its mass spans y = %.3g to %.3g, past the limit of ±%d "+
-				"standard deviations; check the Score, or use a Grid with more steps", tb.block.first+i, t, low, high, TableLimit)
+				"standard deviations; check the Score, or use a Grid with more steps", tb.block.first+i, t, low, high, tableLimit)
 		}
 		for _, root := range curves[i].widen(low, high) {
 			fresh := growing{cell{low: float64(root) * rootWidth, high: float64(root+1) * rootWidth}, i, tb.tolerance}

@@ -1,6 +1,7 @@
 package chain
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/varpath/varpath/lib/dataset"
+	"github.com/varpath/varpath/lib/metric"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/ou"
 	"github.com/varpath/varpath/lib/solver"
@@ -72,7 +74,9 @@ func TotalVariation(ctx context.Context, problem Problem, task oracle.Task, scal
 	}
 	for s := range variations {
 		p.gridTerms(&variations[s], s, truths)
-		variations[s].measure(learned[s], exact[s], truths, p.Grid[0])
+		if err := variations[s].measure(learned[s], exact[s], truths, p.Grid[0]); err != nil {
+			return nil, err
+		}
 	}
 	return variations, nil
 }
@@ -175,27 +179,31 @@ func (p *plan) gridTerms(v *Variation, s int, truths []oracle.Law) {
 	v.Initialization = math.Sqrt(1+secondMoment) * ou.Decay(p.Grid[p.Grid.Steps()])
 }
 
-func (v *Variation) measure(learned, exact Result, truths []oracle.Law, delta float64) {
+func (v *Variation) measure(learned, exact Result, truths []oracle.Law, delta float64) error {
 	n := float64(len(truths))
 	for i, truth := range truths {
 		q, qStar, target := learned.Final[i], exact.Final[i], truth.Diffuse(delta)
-		v.TV += q.TotalVariation(target.CDF) / n
-		v.LearnedToOracle += q.TotalVariation(qStar.CDF) / n
-		v.OracleToTarget += qStar.TotalVariation(target.CDF) / n
+		whole, wholeErr := q.TotalVariation(target.CDF)
+		learning, learningErr := q.TotalVariation(qStar.CDF)
+		solving, solvingErr := qStar.TotalVariation(target.CDF)
+		if err := cmp.Or(wholeErr, learningErr, solvingErr); err != nil {
+			return fmt.Errorf("input %d: %w", i, err)
+		}
+		v.TV, v.LearnedToOracle, v.OracleToTarget = v.TV+whole/n, v.LearnedToOracle+learning/n, v.OracleToTarget+solving/n
 		v.KL += q.divergence(qStar, exact.Paths[i].Mean[0], exact.Paths[i].Var[0]) / n
 	}
 	v.Pinsker = math.Sqrt(v.KL / 2)
+	return nil
 }
 
 // TotalVariation returns the distance to the law with a given distribution function,
 // over the cells between the nodes.
-func (l Law) TotalVariation(cdf func(y float64) float64) float64 {
-	total, before := 0.0, 0.0
+func (l Law) TotalVariation(cdf func(y float64) float64) (float64, error) {
+	other := make([]float64, len(l.Y))
 	for i, y := range l.Y {
-		gap := l.Below[i] - cdf(y)
-		total, before = total+math.Abs(gap-before), gap
+		other[i] = cdf(y)
 	}
-	return (total + math.Abs(before)) / 2
+	return metric.TotalVariation(l.Below, other)
 }
 
 // divergence returns KL(l ‖ other). Beyond its nodes the other law goes on as the Gaussian with its moments.

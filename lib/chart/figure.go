@@ -100,11 +100,6 @@ func (f *Figure) Title(title string) *Figure {
 	return f
 }
 
-// Labels replaces the axis labels.
-func (f *Figure) Labels(x, y string) *Figure {
-	return f.each(func(p *panel) { p.x.label, p.y.label = x, y })
-}
-
 // Letters puts (a), (b), … before the panels' titles.
 func (f *Figure) Letters() *Figure {
 	f.letters = true

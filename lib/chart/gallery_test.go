@@ -31,7 +31,7 @@ func gallery() map[string]*Figure {
 	}
 	around := func(scale float64, fn func(float64) float64) Spread {
 		shifted := func(by float64) []float64 { return apply(x, func(x float64) float64 { return scale*fn(x) + by }) }
-		return Spread{x, shifted(0), shifted(-1), shifted(1)}
+		return Spread{X: x, Mean: shifted(0), Lo: shifted(-1), Hi: shifted(1)}
 	}
 	square := func(x float64) float64 { return 1 + x*x }
 	cloud := func(n int) (xs, ys []float64) {

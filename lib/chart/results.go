@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/varpath/varpath/lib/mechanism"
+	"github.com/varpath/varpath/lib/metric"
 )
 
 const timeLabel = "time t (sampling runs left to right)"
@@ -54,10 +55,8 @@ func Contributions(title string, d mechanism.Decomposition) *Figure {
 	return f
 }
 
-// Spread is a curve with an optional band around it. A metric.Band b converts to it as Spread(b).
-type Spread struct {
-	X, Mean, Lo, Hi []float64
-}
+// Spread is a curve with an optional band around it. Leave Lo and Hi empty for the curve alone.
+type Spread = metric.Band
 
 // Spread draws a curve over its band. The points may come in any order.
 func (f *Figure) Spread(name string, s Spread) *Figure {

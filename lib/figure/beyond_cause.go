@@ -23,20 +23,17 @@ var (
 		Caption: "Where the score is too flat, how much of an error each solver keeps, and when the final gap is made."}
 )
 
-// The positions of two solvers in solver.Paper.
-const emAt, odeAt = 0, 2
-
-func trialsOf(ctx context.Context, lab *study.Lab, variant study.Variant, tasks ...oracle.Task) (sample[study.Trial], error) {
+func trialsOf(ctx context.Context, lab *study.Lab, variant study.Variant, tasks ...oracle.Task) ([]study.Trial, error) {
 	return gather(tasks, lab.Budget.SideRuns(), func(task oracle.Task, number int) (study.Trial, error) {
 		return lab.Trial(ctx, task, number, variant.Recipe)
 	})
 }
 
-func odeOverEM(t study.Trial) float64 { return t.Solvers[odeAt].Ratio / t.Solvers[emAt].Ratio }
+func odeOverEM(t study.Trial) float64 { return t.Solvers[pfODE].Ratio / t.Solvers[em].Ratio }
 
 func drawCause(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
-	ode := chart.New("What the ODE adds", "", "PF-ODE's variance ÷ EM's")
-	em := chart.New("What the SDE keeps", "setting that was changed", "EM's variance ÷ the truth")
+	adds := chart.New("What the ODE adds", "", "PF-ODE's variance ÷ EM's")
+	keeps := chart.New("What the SDE keeps", "setting that was changed", "EM's variance ÷ the truth")
 	for _, task := range oracle.PaperTasks() {
 		var names []string
 		var added, kept []float64
@@ -45,14 +42,14 @@ func drawCause(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
 			if err != nil {
 				return nil, err
 			}
-			names, added = append(names, variant.Name), append(added, trials.spread(odeOverEM).Mean)
-			kept = append(kept, trials.spread(func(t study.Trial) float64 { return t.Solvers[emAt].Ratio }).Mean)
+			names, added = append(names, variant.Name), append(added, overRuns(trials, odeOverEM).Mean)
+			kept = append(kept, overRuns(trials, func(t study.Trial) float64 { return t.Solvers[em].Ratio }).Mean)
 		}
-		ode.Bars(task.Name, names, added)
-		em.Bars(task.Name, names, kept)
+		adds.Bars(task.Name, names, added)
+		keeps.Bars(task.Name, names, kept)
 	}
 	base := lab.Budget.Ablation
-	return chart.Grid(1, ode, em).HLine("", 1).Size(9, 5.5).Note(fmt.Sprintf(
+	return chart.Grid(1, adds, keeps).HLine("", 1).Size(9, 5.5).Note(fmt.Sprintf(
 		"Geometric means over inputs, averaged over %d runs. Base: width %d, dropout %g after the %s layer, T = %g, %d updates.",
 		lab.Budget.SideRuns(), base.Width, base.Dropout, base.DropoutAt, base.Horizon, base.Steps)), nil
 }
@@ -62,9 +59,6 @@ func drawAblation(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 		Title: fmt.Sprintf("The ablation, over %d runs", lab.Budget.SideRuns()),
 		Header: append(andSD([]string{"dataset", "variant"}, "em_error", "expint_error", "ode_error", "ode_over_em", "flatness"),
 			"ode_gap", "ode_gap_early", "ode_gap_transport", "em_gap", "em_gap_early"),
-	}
-	errorOf := func(s int) func(study.Trial) float64 {
-		return func(t study.Trial) float64 { return t.Solvers[s].Error }
 	}
 	gapAbove := func(s int, time float64) func(study.Trial) float64 {
 		return func(t study.Trial) float64 {
@@ -78,11 +72,12 @@ func drawAblation(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 			if err != nil {
 				return chart.Table{}, err
 			}
-			row := trials.withSpreads([]any{task.Name, variant.Name}, errorOf(0), errorOf(1), errorOf(2), odeOverEM,
-				func(t study.Trial) float64 { return t.Flatness[len(t.Flatness)-1] })
-			transport := func(t study.Trial) float64 { return t.Solvers[odeAt].Transport }
-			for _, value := range []func(study.Trial) float64{gapAbove(odeAt, 0), gapAbove(odeAt, 1), transport, gapAbove(emAt, 0), gapAbove(emAt, 1)} {
-				row = append(row, trials.spread(value).Mean)
+			row := append([]any{task.Name, variant.Name}, spreads(trials, func(t study.Trial) []float64 {
+				return []float64{t.Solvers[em].Error, t.Solvers[expInt].Error, t.Solvers[pfODE].Error, odeOverEM(t), t.Flatness[len(t.Flatness)-1]}
+			})...)
+			transport := func(t study.Trial) float64 { return t.Solvers[pfODE].Transport }
+			for _, value := range []func(study.Trial) float64{gapAbove(pfODE, 0), gapAbove(pfODE, 1), transport, gapAbove(em, 0), gapAbove(em, 1)} {
+				row = append(row, overRuns(trials, value).Mean)
 			}
 			table.Rows = append(table.Rows, row)
 		}
@@ -102,15 +97,11 @@ func drawCauseTiming(ctx context.Context, lab *study.Lab) (*chart.Figure, error)
 		}
 		// The paths of one variant share their grid and are finite, so AcrossRuns cannot fail.
 		across := func(path func(study.Trial) []float64) chart.Spread {
-			var paths [][]float64
-			for _, trial := range trials {
-				paths = append(paths, path(trial))
-			}
-			band, _ := metric.AcrossRuns(trials[0].Time, paths)
-			return chart.Spread(band)
+			band, _ := metric.AcrossRuns(trials[0].Time, each(trials, path))
+			return band
 		}
 		flat.Spread([]string{"dropout", "no dropout"}[v], across(func(t study.Trial) []float64 { return t.Flatness }))
-		for _, s := range []int{emAt, odeAt} {
+		for _, s := range []int{em, pfODE} {
 			name, entered := trials[0].Solvers[s].Solver, across(func(t study.Trial) []float64 { return t.Solvers[s].Entered })
 			if v > 0 {
 				made.Line(name+" (no dropout)", entered.X, entered.Mean)

@@ -52,18 +52,18 @@ func drawCalibratedSpread(ctx context.Context, lab *study.Lab) (chart.Table, err
 			return chart.Table{}, err
 		}
 		paper := reported[task.Name].learned
-		floor := runs.spread(func(c study.Cure) float64 { return c.Floor }).Mean
+		floor := overRuns(runs, func(c study.Cure) float64 { return c.Floor }).Mean
 		for s, method := range solver.Paper() {
 			mse := func(c study.Cure) float64 { return c.VarMSE[s] }
-			row := runs.withSpreads([]any{task.Name, method.Name}, mse)
-			table.Rows = append(table.Rows, append(row, slices.Max(runs.values(mse)), floor, slices.Min(paper[:])))
+			spread := overRuns(runs, mse)
+			table.Rows = append(table.Rows, []any{task.Name, method.Name, spread.Mean, spread.SD, slices.Max(each(runs, mse)), floor, slices.Min(paper[:])})
 		}
 	}
 	return table, nil
 }
 
 // taskCosts returns the costs of run 1 of a recipe, on each of the paper's tasks.
-func taskCosts(ctx context.Context, lab *study.Lab, variant study.Variant) (sample[[]study.Cost], error) {
+func taskCosts(ctx context.Context, lab *study.Lab, variant study.Variant) ([][]study.Cost, error) {
 	return gather(oracle.PaperTasks(), 1, func(task oracle.Task, number int) ([]study.Cost, error) {
 		return lab.Costs(ctx, task, number, variant.Recipe, append(solver.All(), solver.Eta(0.5)))
 	})
@@ -83,7 +83,7 @@ func drawSolverCost(ctx context.Context, lab *study.Lab) (*chart.Figure, error) 
 				names = append(names, cost.Solver)
 			}
 			evaluations[cost.Solver] = append(evaluations[cost.Solver], float64(cost.Evaluations))
-			errs[cost.Solver] = append(errs[cost.Solver], runs.spread(func(c []study.Cost) float64 { return c[i].Error }).Mean)
+			errs[cost.Solver] = append(errs[cost.Solver], overRuns(runs, func(c []study.Cost) float64 { return c[i].Error }).Mean)
 		}
 		panel := chart.New("Recipe: "+variant.Name, "network evaluations for each sample", "mean |v/σ² − 1|")
 		for _, name := range names {
@@ -109,7 +109,8 @@ func drawSolverCostValues(ctx context.Context, lab *study.Lab) (chart.Table, err
 			if i == len(table.Rows) {
 				table.Rows = append(table.Rows, []any{cost.Solver, cost.Steps, cost.Evaluations})
 			}
-			table.Rows[i] = runs.withSpreads(table.Rows[i], func(c []study.Cost) float64 { return c[i].Error })
+			spread := overRuns(runs, func(c []study.Cost) float64 { return c[i].Error })
+			table.Rows[i] = append(table.Rows[i], spread.Mean, spread.SD)
 		}
 	}
 	slices.SortStableFunc(table.Rows, func(a, b []any) int { return cmp.Compare(fmt.Sprint(a[0]), fmt.Sprint(b[0])) })

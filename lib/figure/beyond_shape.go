@@ -12,8 +12,7 @@ import (
 // Laws that are not scalar Gaussians.
 var (
 	Shapes = Figure{Name: "shapes", Draw: drawShapes,
-		Caption: "Predicted and true densities on the mixture tasks at one input, on a linear and a logarithmic scale. " +
-			"PF-ODE's floor between the two modes is an artefact: quadrature has no node there."}
+		Caption: "Predicted and true densities on the mixture tasks at one input, on a linear and a logarithmic scale."}
 	ShapeErrors = Table{Name: "shape-errors", Draw: drawShapeErrors,
 		Caption: "The calibrated recipe and DeepHetero on the mixture tasks, averaged over inputs. Wasserstein distances are in the data's units. " +
 			"The last columns are the true masses outside the predicted 99% and 99.9% intervals, which should be 0.01 and 0.001."}
@@ -43,7 +42,8 @@ func drawShapes(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
 		panels[i] = panel(fmt.Sprintf("%s, x = %.2g", task.Name, fits[0].X))
 		panels[len(tasks)+i] = panel("").LogY().YRange(1e-4, 2)
 	}
-	return chart.Grid(len(tasks), panels...).Note("Run 1 of the calibrated recipe, by quadrature."), nil
+	return chart.Grid(len(tasks), panels...).Note("Run 1 of the calibrated recipe, by quadrature. " +
+		"PF-ODE's floor between the two modes is an artefact: quadrature has no node there."), nil
 }
 
 func drawShapeErrors(ctx context.Context, lab *study.Lab) (chart.Table, error) {
@@ -57,17 +57,10 @@ func drawShapeErrors(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 			return chart.Table{}, err
 		}
 		for m, fit := range runs[0] {
-			var shapes sample[study.Shape]
-			for _, run := range runs {
-				shapes = append(shapes, run[m].Mean)
-			}
-			table.Rows = append(table.Rows, shapes.withSpreads([]any{task.Name, fit.Model},
-				func(s study.Shape) float64 { return s.VarError },
-				func(s study.Shape) float64 { return s.TotalVariation },
-				func(s study.Shape) float64 { return s.Wasserstein },
-				func(s study.Shape) float64 { return s.ModeWeight },
-				func(s study.Shape) float64 { return s.Outside99 },
-				func(s study.Shape) float64 { return s.Outside999 }))
+			table.Rows = append(table.Rows, append([]any{task.Name, fit.Model}, spreads(runs, func(run []study.ShapeFit) []float64 {
+				s := run[m].Mean
+				return []float64{s.VarError, s.TotalVariation, s.Wasserstein, s.ModeWeight, s.Outside99, s.Outside999}
+			})...))
 		}
 	}
 	return table, nil

@@ -11,8 +11,8 @@ import (
 	"github.com/varpath/varpath/lib/study"
 )
 
-// Item is a Figure or a Table.
-type Item interface {
+// item is a Figure or a Table.
+type item interface {
 	// write saves the item's files in a folder and returns its part of the gallery.
 	write(ctx context.Context, lab *study.Lab, dir string) (markdown string, err error)
 	name() string

@@ -12,13 +12,13 @@ import (
 	"github.com/varpath/varpath/lib/study"
 )
 
-// All returns every figure and table, in the gallery's order.
-func All() []Item { return append(paper(), beyond()...) }
+// allItems returns the paper's figures and tables, and then ours.
+func allItems() []item { return append(paper(), beyond()...) }
 
-// Names returns the names of All.
+// Names returns the name of every figure and table, in the gallery's order.
 func Names() []string {
 	var names []string
-	for _, item := range All() {
+	for _, item := range allItems() {
 		names = append(names, item.name())
 	}
 	return names
@@ -27,14 +27,14 @@ func Names() []string {
 // Write saves the named figures and tables in a folder. With no names it saves them all,
 // and a README.md that shows them.
 func Write(ctx context.Context, lab *study.Lab, dir string, names ...string) error {
-	items := All()
+	items := allItems()
 	for _, name := range names {
 		if !slices.Contains(Names(), name) {
 			return fmt.Errorf("there is no figure or table %q: the names are %s", name, strings.Join(Names(), ", "))
 		}
 	}
 	if len(names) > 0 {
-		items = slices.DeleteFunc(items, func(item Item) bool { return !slices.Contains(names, item.name()) })
+		items = slices.DeleteFunc(items, func(i item) bool { return !slices.Contains(names, i.name()) })
 	}
 	gallery := []string{fmt.Sprintf(introduction, lab.Budget.Label(), lab.Budget.Runs)}
 	for i, item := range items {

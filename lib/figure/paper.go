@@ -43,8 +43,8 @@ var (
 	Scorecard = Table{"scorecard", scorecardCaption, scorecardTable}
 )
 
-func paper() []Item {
-	return []Item{
+func paper() []item {
+	return []item{
 		Figure1, Figure2, Figure3, Figure4, Figure5, Figure6, Figure7, Figure8, Figure9,
 		Table1, Table1Exact, Table2, Table2Exact, Table3, Table3Exact, Table9, Table9Exact, Table10, Table10Exact, Table10Spread,
 		Verdicts, Scorecard,

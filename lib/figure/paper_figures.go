@@ -34,7 +34,7 @@ func drawProfiles(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
 			if err != nil {
 				return nil, err
 			}
-			curves[findings.Solver] = chart.Spread(band)
+			curves[findings.Solver] = band
 		}
 		inputs := task.Inputs(600)
 		panels = append(panels, chart.VarianceProfile(task.Name, dataset.Column(inputs, 0), task.Vars(inputs), curves))
@@ -54,11 +54,11 @@ func mechanisms(name string, task oracle.Task) Figure {
 				return nil, err
 			}
 			summaries := meanSummaries(runs)
-			panels = append(panels, chart.GapPaths("Gap, by "+protocolNames[protocol], summaries),
+			panels = append(panels, chart.GapPaths("Gap, by "+protocolNames[protocol], summaries).HLine("", 0),
 				chart.MechanismBars("Mechanisms, by "+protocolNames[protocol], summaries))
 		}
 		return chart.Grid(2, panels...).Letters().Title(task.Name).Note(fmt.Sprintf(
-			"Means over %d runs and %d inputs.", lab.Budget.Runs, lab.Budget.PathInputs)), nil
+			"Means over %d runs and %d inputs. Injection is zero, because the learned and oracle chains add the same variance.", lab.Budget.Runs, lab.Budget.PathInputs)), nil
 	}}
 }
 
@@ -90,7 +90,7 @@ func predictions(name string, task oracle.Task) Figure {
 		panels := make([]*chart.Figure, 9)
 		for column, s := range []int{expInt, em, pfODE} {
 			solver, p := run.Solvers[s].Solver, run.Solvers[s].Panel
-			panels[column] = chart.Intervals(solver+": interval", solver, chart.Spread(p.Interval), run.X, p.Targets)
+			panels[column] = chart.Intervals(solver+": interval", solver, p.Interval, run.X, p.Targets)
 			panels[3+column] = chart.New(solver+": samples", "input x", "response y").Points("data", run.X, p.Targets).Points(solver, run.X, p.Sample)
 			panels[6+column] = chart.New(solver+": all samples", "response y", "density").
 				Histogram("data", p.Edges, p.Observed).Histogram(solver, p.Edges, p.Pooled)

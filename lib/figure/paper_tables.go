@@ -25,15 +25,6 @@ func bothWays(name, caption, exactCaption string, build tableMaker) (sampled, ex
 	return Table{name, caption, under(study.Sampled)}, Table{name + "-exact", exactCaption, under(study.Exact)}
 }
 
-// spreads returns the mean and standard deviation over runs of each of some values.
-func spreads(runs study.Outcomes, values func(study.Outcome) []float64) (cells []any) {
-	for i := range values(runs[0]) {
-		spread := runs.Spread(func(o study.Outcome) float64 { return values(o)[i] })
-		cells = append(cells, spread.Mean, spread.SD)
-	}
-	return cells
-}
-
 // naming adds the budget as a last column.
 func naming(budget study.Budget, table chart.Table) chart.Table {
 	table.Header = append(table.Header, "budget")
@@ -196,7 +187,7 @@ func accountingSpreadTable(ctx context.Context, lab *study.Lab) (chart.Table, er
 			if err != nil {
 				return chart.Table{}, err
 			}
-			noise := runs.Spread(func(o study.Outcome) float64 { return floor(lab.Budget, protocol, o) }).Mean
+			noise := overRuns(runs, func(o study.Outcome) float64 { return floor(lab.Budget, protocol, o) }).Mean
 			for s, theirs := range reportedOutcome(task.Name).Solvers {
 				table.Rows = append(table.Rows, slices.Concat([]any{task.Name, runs[0].Solvers[s].Solver, protocolNames[protocol]},
 					accountingSpreads(runs, s), []any{noise, theirs.Accounting.Learned, theirs.Accounting.OracleBias}))

@@ -21,7 +21,7 @@ ours follows its Monte Carlo protocol, and exact is by quadrature, where the tru
 
 **Agreement on PF-ODE is not independent evidence.** The paper does not say where its dropout sits, and we chose the placement whose results
 resemble the paper's. The columns no_dropout are run 1 with the dropout taken out and nothing else changed. The columns paper_budget are run 1
-of the score network trained as in Table 6, where that network is stored. Both are compared with this budget's baselines.`
+with the score network and the baselines trained as in Tables 6 to 8, on the tasks for which that network is stored.`
 
 const (
 	holds       = "holds"
@@ -99,11 +99,8 @@ func taskLines(ctx context.Context, lab *study.Lab) (lines []line, err error) {
 				return nil, err
 			}
 			for i, c := range tests {
-				l, values := &lines[first+i], make([]float64, len(runs))
-				for r, run := range runs {
-					values[r] = c.value(run)
-				}
-				l.ours[protocol], l.noDropout[protocol] = c.side.judge(values), c.value(plain)
+				l := &lines[first+i]
+				l.ours[protocol], l.noDropout[protocol] = c.side.judge(each(runs, c.value)), c.value(plain)
 				if long != nil {
 					l.paperBudget[protocol] = c.value(*long)
 				}
@@ -113,10 +110,10 @@ func taskLines(ctx context.Context, lab *study.Lab) (lines []line, err error) {
 	return lines, nil
 }
 
-// atPaperBudget measures run 1 with the paper's recipe. That takes too long to train here, so it is nil unless stored.
+// atPaperBudget measures run 1 with the paper's recipes. That takes too long to train here, so it is nil unless stored.
 func atPaperBudget(ctx context.Context, lab *study.Lab, task oracle.Task, protocol study.Protocol) (*study.Outcome, error) {
-	long := *lab
-	long.Budget.Network, long.Budget.XsinxNetwork = study.Paper().Network, study.Paper().XsinxNetwork
+	long, full := *lab, study.Paper()
+	long.Budget.Network, long.Budget.XsinxNetwork, long.Budget.Baselines = full.Network, full.XsinxNetwork, full.Baselines
 	data, err := task.Draw(long.Budget.Sizes, 1)
 	if err != nil {
 		return nil, err

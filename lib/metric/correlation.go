@@ -49,13 +49,8 @@ func ranks(values []float64) []float64 {
 	return rank
 }
 
-// R2 is the fraction of y's variance that the least-squares line on x explains.
-func R2(x, y []float64) (float64, error) {
-	r, err := Pearson(x, y)
-	return r * r, err
-}
-
-// Correlations holds one number for each column of Table 2.
+// Correlations holds one number for each column of Table 2. R2 is the share of y's variance that the
+// least-squares line on x explains.
 type Correlations struct {
 	Pearson, Spearman, R2 float64
 }

@@ -10,7 +10,7 @@ func TestCorrelationsByHand(t *testing.T) {
 	c := must(Correlate([]float64{1, 2, 2, 7}, []float64{1, 3, 2, 4}))
 	within(t, "Pearson", c.Pearson, 9/math.Sqrt(110), 0)
 	within(t, "Spearman with a tie", c.Spearman, math.Sqrt(0.9), 0)
-	within(t, "R²", must(R2([]float64{1e200, 2e200, 2e200, 7e200}, []float64{1, 3, 2, 4})), 81.0/110, 0)
+	within(t, "R²", must(Correlate([]float64{1e200, 2e200, 2e200, 7e200}, []float64{1, 3, 2, 4})).R2, 81.0/110, 0)
 }
 
 func TestResampleKeepsBlocksWhole(t *testing.T) {

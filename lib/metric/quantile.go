@@ -5,27 +5,6 @@ import (
 	"slices"
 )
 
-// Quantile returns the p-quantile of values.
-func Quantile(values []float64, p float64) (float64, error) {
-	q, err := Quantiles(values, p)
-	if err != nil {
-		return 0, err
-	}
-	return q[0], nil
-}
-
-// Quantiles returns one quantile of values for each probability.
-func Quantiles(values []float64, probabilities ...float64) ([]float64, error) {
-	if err := cmp.Or(checkValues("the sample", values), checkProbabilities("probabilities", probabilities...)); err != nil {
-		return nil, err
-	}
-	ordered, q := sorted(values), make([]float64, len(probabilities))
-	for i, p := range probabilities {
-		q[i] = ordered.quantile(p)
-	}
-	return q, nil
-}
-
 // Intervals returns each input's central prediction interval at a level such as 0.95.
 func Intervals(samples [][]float64, level float64) (lo, hi []float64, err error) {
 	if err := cmp.Or(checkSamples(samples, 1), checkProbabilities("the level", level)); err != nil {

@@ -2,11 +2,9 @@ package metric
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/stat"
-	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // Scores are the results of the functions of the same names, with PICP at level 0.95.
@@ -94,25 +92,4 @@ func CRPS(samples [][]float64, targets []float64) (float64, error) {
 		}
 	}
 	return finite(sum / float64(len(samples)))
-}
-
-// GaussianCRPS is the exact [CRPS] of Gaussian predictions.
-func GaussianCRPS(means, variances, targets []float64) (float64, error) {
-	if err := cmp.Or(checkPaired("means", means, "targets", targets), checkPaired("variances", variances, "targets", targets)); err != nil {
-		return 0, err
-	}
-	var sum float64
-	for i, v := range variances {
-		miss, sd := targets[i]-means[i], math.Sqrt(v)
-		switch {
-		case v < 0:
-			return 0, fmt.Errorf("metric: variance %d is negative: %g", i, v)
-		case v == 0:
-			sum += math.Abs(miss)
-		default:
-			z := miss / sd
-			sum += miss*(2*distuv.UnitNormal.CDF(z)-1) + sd*(2*distuv.UnitNormal.Prob(z)-1/math.SqrtPi)
-		}
-	}
-	return finite(sum / float64(len(targets)))
 }

@@ -38,11 +38,10 @@ func normalRows(rng *rand.Rand, n, m int) [][]float64 {
 
 func TestQuantilesAreType7(t *testing.T) {
 	values := []float64{10, 1, 4, 2}
-	if got := must(Quantiles(values, 0, 0.25, 0.5, 0.9, 1)); !floats.EqualApprox(got, []float64{1, 1.75, 3, 8.2, 10}, 1e-12) || values[0] != 10 {
-		t.Errorf("quantiles %v of %v", got, values)
-	}
-	if lo, hi, _ := Intervals([][]float64{values}, 0.5); lo[0] != 1.75 || hi[0] != 5.5 {
-		t.Errorf("interval %v to %v", lo, hi)
+	for level, want := range map[float64][]float64{0: {3, 3}, 0.5: {1.75, 5.5}, 0.8: {1.3, 8.2}, 1: {1, 10}} {
+		if lo, hi, _ := Intervals([][]float64{values}, level); !floats.EqualApprox(append(lo, hi...), want, 1e-12) || values[0] != 10 {
+			t.Errorf("at the level %g, the interval of %v is %v to %v", level, values, lo, hi)
+		}
 	}
 }
 
@@ -73,7 +72,8 @@ func TestCRPS(t *testing.T) {
 		}
 		integral += miss * miss * 0.001
 	}
-	within(t, "closed form", must(GaussianCRPS([]float64{1}, []float64{4}, []float64{2})), integral, 1e-6)
+	// N(1, 2²) misses 2 by twice as much as N(0, 1) misses 0.5.
+	within(t, "definition", 2*must(CRPS(normalRows(rng, 1, 100_000), []float64{0.5})), integral, 0.01)
 	within(t, "unbiased with 3 draws", must(CRPS(normalRows(rng, 20000, 3), normals(rng, 20000))), 1/math.SqrtPi, 0.02)
 }
 
@@ -86,7 +86,7 @@ func TestBadInputIsAnError(t *testing.T) {
 		"NaN":           second(Score([][]float64{row, nan}, row)),
 		"one draw":      second(CRPS([][]float64{{1}}, row[:1])),
 		"level":         second(PICP([][]float64{row, row}, row, 95)),
-		"NaN level":     second(Quantile(row, math.NaN())),
+		"NaN level":     second(PICP([][]float64{row, row}, row, math.NaN())),
 		"PIT":           second(PIT(row).BinQICE()),
 		"overflow":      second(MeanRMSE([]float64{1e200, 0}, row)),
 		"constant":      second(Pearson([]float64{0.1, 0.1}, row)),

@@ -42,17 +42,15 @@ func resumable[T any](ctx context.Context, w *workspace, name string, train func
 	if w == nil {
 		return train(ctx)
 	}
-	finished, err := store.NewKey("fit", name, append(slices.Clip(w.fit), name)...)
+	key, err := store.NewKey("fit", name, append(slices.Clip(w.fit), name)...)
 	if err != nil {
 		return result, err
 	}
-	unfinished := finished
-	unfinished.Kind = "fit-checkpoint"
 	w.mutex.Lock()
-	w.keys = append(w.keys, finished, unfinished)
+	w.keys = append(w.keys, key)
 	w.mutex.Unlock()
-	return store.Remember(ctx, w.store, finished, func() (T, error) {
-		return train(engine.WithCheckpoints(ctx, store.Slot[engine.Checkpoint]{Context: ctx, Store: w.store, Key: unfinished}))
+	return store.Resume(ctx, w.store, key, func(saved store.Slot[engine.Checkpoint]) (T, error) {
+		return train(engine.WithCheckpoints(ctx, saved))
 	})
 }
 

@@ -103,3 +103,9 @@ func (b Budget) Label() string {
 
 // Grid returns the reverse grid that all solvers share.
 func (b Budget) Grid() (ou.Grid, error) { return b.Rule.Grid(ou.Schedule{}) }
+
+// SideRuns is the number of runs in experiments that compare many recipes or tasks: Runs, but at most three.
+func (b Budget) SideRuns() int { return min(b.Runs, 3) }
+
+// sideInputs is the number of evenly spaced inputs at which those experiments look.
+func (b Budget) sideInputs() int { return min(b.PathInputs, 16) }

@@ -2,8 +2,6 @@ package study
 
 import (
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -20,7 +18,7 @@ func scratchLab(t *testing.T) *Lab {
 	return lab
 }
 
-func TestExamineFollowsItsSettingsAndExportsTheNetwork(t *testing.T) {
+func TestExamineFollowsItsSettings(t *testing.T) {
 	lab, measured := scratchLab(t), 0
 	look := func(s subject, setting int) {
 		t.Helper()
@@ -36,15 +34,9 @@ func TestExamineFollowsItsSettingsAndExportsTheNetwork(t *testing.T) {
 	look(first, 1)
 	look(first, 2)
 	look(subject{oracle.Curve, 2, first.Recipe}, 1)
-	lab.store.Export = t.TempDir()
 	look(first, 1)
 	if measured != 3 {
 		t.Errorf("it measured %d times, want 3", measured)
-	}
-	for _, kind := range []string{"network", "result"} {
-		if files, _ := os.ReadDir(filepath.Join(lab.store.Export, kind)); len(files) != 1 {
-			t.Errorf("the export holds %d entries of the kind %s, want 1", len(files), kind)
-		}
 	}
 }
 

@@ -30,7 +30,7 @@ type Options struct {
 	// Pretrained (VARPATH_PRETRAINED) holds the shipped results. The default is notebooks/pretrained
 	// in the working directory or one above it. The value "off" ignores them, so networks are retrained.
 	Pretrained string
-	// Export (VARPATH_EXPORT) receives a copy of every network and summary that is used. There is no default.
+	// Export (VARPATH_EXPORT) receives a copy of every network and summary that is read or computed. There is no default.
 	Export string
 }
 

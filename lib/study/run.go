@@ -22,12 +22,13 @@ type Run struct {
 
 // Run returns a run of a task, with the budget's network.
 func (lab *Lab) Run(ctx context.Context, task oracle.Task, number int) (Run, error) {
-	return lab.run(ctx, task, number, lab.Budget.Recipe(task, number), lab.Train)
+	return lab.RunWith(ctx, task, number, lab.Budget.Recipe(task, number))
 }
 
-// RunWithoutDropout is Run with the dropout taken out of the recipe and nothing else changed.
-func (lab *Lab) RunWithoutDropout(ctx context.Context, task oracle.Task, number int) (Run, error) {
-	return lab.WithoutDropout().Run(ctx, task, number)
+// RunWith is Run with any recipe. The run's number replaces the recipe's Seed.
+func (lab *Lab) RunWith(ctx context.Context, task oracle.Task, number int, recipe scorenet.Recipe) (Run, error) {
+	recipe.Seed = uint64(number)
+	return lab.run(ctx, task, number, recipe, lab.Train)
 }
 
 // WithoutDropout returns a lab on the same store whose score networks have no dropout.
@@ -55,4 +56,13 @@ func (lab *Lab) run(ctx context.Context, task oracle.Task, number int, recipe sc
 func (lab *Lab) Problem(run Run, inputs [][]float64) (chain.Problem, error) {
 	grid, err := lab.Budget.Grid()
 	return chain.Problem{Score: run.Network.Score(), Solvers: solver.Paper(), Grid: grid, Inputs: inputs}, err
+}
+
+// relativeErrors returns v/σ²(x) − 1 for standardized variances v at some inputs.
+func (r Run) relativeErrors(inputs [][]float64, variances []float64) []float64 {
+	errs := r.Data.YScale.RestoreVar(variances)
+	for i, truth := range r.Task.Vars(inputs) {
+		errs[i] = errs[i]/truth - 1
+	}
+	return errs
 }

@@ -41,7 +41,7 @@ func (lab *Lab) Shapes(ctx context.Context, task oracle.Task, number int) ([]Sha
 	gaussian, inputs := b.Baselines[position], task.Inputs(b.sideInputs())
 	gaussian.Seed = uint64(number)
 	settings := []any{grid, solver.Paper(), inputs, gaussian}
-	fits, err := examine(ctx, lab, "shapes", subject{task, number, b.Calibrated}, settings, func(run Run) ([]ShapeFit, error) {
+	return examine(ctx, lab, "shapes", subject{task, number, b.Calibrated}, settings, func(run Run) ([]ShapeFit, error) {
 		p := chain.Problem{Score: run.Network.Score(), Solvers: solver.Paper(), Grid: grid, Inputs: inputs}
 		results, err := chain.Exact(ctx, p, chain.Quadrature{Final: true})
 		if err != nil {
@@ -58,19 +58,6 @@ func (lab *Lab) Shapes(ctx context.Context, task oracle.Task, number int) ([]Sha
 		}
 		return fits, err
 	})
-	if err == nil && lab.store.Export != "" {
-		err = lab.exportBaseline(ctx, task, number, gaussian)
-	}
-	return fits, err
-}
-
-// exportBaseline does for a baseline what examine does for a network.
-func (lab *Lab) exportBaseline(ctx context.Context, task oracle.Task, number int, recipe baseline.Recipe) error {
-	data, err := task.Draw(lab.Budget.Sizes, uint64(number))
-	if err == nil {
-		_, err = lab.TrainBaseline(ctx, data, recipe)
-	}
-	return err
 }
 
 // gaussianLaws returns DeepHetero's standardized laws. A baseline only draws samples, and this many

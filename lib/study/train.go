@@ -48,15 +48,7 @@ func train[Recipe, Model any](ctx context.Context, lab *Lab, kind string, data d
 	if err != nil {
 		return nil, err
 	}
-	saved := store.Slot[engine.Checkpoint]{Context: ctx, Store: lab.local(),
-		Key: store.Key{Kind: "checkpoint", Label: "checkpoint of the " + key.Label, Hash: key.Hash}}
-	trained := false
-	model, err := store.Remember(ctx, lab.store, key, func() (*Model, error) {
-		trained = true
+	return store.Resume(ctx, lab.store, key, func(saved store.Slot[engine.Checkpoint]) (*Model, error) {
 		return fit(engine.WithCheckpoints(ctx, saved), data, recipe)
 	})
-	if trained && err == nil {
-		lab.store.Delete(saved.Key)
-	}
-	return model, err
 }

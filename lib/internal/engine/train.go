@@ -194,7 +194,11 @@ func (r *run) stalled() bool {
 
 func (r *run) announce(ctx context.Context, perStep time.Duration) {
 	if left := perStep * time.Duration(r.settings.Steps-r.state.Step); left > 3*time.Second {
-		progress.Notify(ctx, fmt.Sprintf("Training %s will take about %s.", r.problem.Name, left.Round(time.Second)))
+		estimate := "about"
+		if r.problem.HeldOut != nil {
+			estimate = "up to" // the run may end early
+		}
+		progress.Notify(ctx, fmt.Sprintf("Training %s will take %s %s.", r.problem.Name, estimate, left.Round(time.Second)))
 	}
 }
 

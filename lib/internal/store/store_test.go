@@ -108,6 +108,32 @@ func TestFailureIsNotStored(t *testing.T) {
 	}
 }
 
+func TestCheckpointStaysUntilTheResultIsStored(t *testing.T) {
+	s := Store{Dir: t.TempDir()}
+	// Each attempt goes one step further than the last checkpoint.
+	attempt := func() int {
+		step, err := Resume(t.Context(), s, testKey, func(slot Slot[int]) (int, error) {
+			step, _ := slot.Load()
+			slot.Save(step + 1)
+			return step + 1, nil
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return step
+	}
+	obstacle := filepath.Join(s.Dir, testKey.Kind)
+	write(t, obstacle, nil)
+	unstored := attempt()
+	if err := os.Remove(obstacle); err != nil {
+		t.Fatal(err)
+	}
+	resumed, stored := attempt(), attempt()
+	if left, _ := os.ReadDir(filepath.Join(s.Dir, "checkpoint")); unstored != 1 || resumed != 2 || stored != 2 || len(left) != 0 {
+		t.Errorf("the attempts gave %d, %d and %d, and left %d checkpoints", unstored, resumed, stored, len(left))
+	}
+}
+
 func TestKeys(t *testing.T) {
 	hash := func(parts ...any) string {
 		key, err := NewKey("kind", "label", parts...)

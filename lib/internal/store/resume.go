@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"os"
 
 	"github.com/varpath/varpath/lib/progress"
 )
@@ -22,4 +23,15 @@ func (s Slot[T]) Save(value T) {
 	if err := s.Store.Save(s.Context, s.Key, value); err != nil {
 		progress.Notify(s.Context, "An interrupt would lose the latest training steps: "+err.Error()+".")
 	}
+}
+
+// Resume is Remember for work that keeps a checkpoint on its way. The checkpoint is deleted once the
+// result is stored, and not before: on a full disk it is all that is left of the work.
+func Resume[T, Checkpoint any](ctx context.Context, s Store, key Key, compute func(Slot[Checkpoint]) (T, error)) (T, error) {
+	slot := Slot[Checkpoint]{ctx, Store{Dir: s.Dir}, Key{Kind: "checkpoint", Label: "checkpoint of the " + key.Label, Hash: key.Hash}}
+	value, err := Remember(ctx, s, key, func() (T, error) { return compute(slot) })
+	if _, absent := os.Stat(path(s.Dir, key)); err == nil && absent == nil {
+		s.Delete(slot.Key)
+	}
+	return value, err
 }
