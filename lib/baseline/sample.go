@@ -3,12 +3,16 @@ package baseline
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
+	"runtime"
 	"slices"
 
 	"github.com/gomlx/gomlx/pkg/core/graph"
 	"github.com/gomlx/gomlx/pkg/core/tensors"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/internal/engine"
@@ -41,36 +45,54 @@ func (m *Model) Sample(ctx context.Context, inputs [][]float64, samples int, ran
 	weights := engine.Tensor(m.Weights, len(m.Weights))
 	defer engine.Free(weights)
 
+	draws := make([][]float64, len(inputs))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, x := range inputs {
+		group.Go(func() (err error) {
+			if err = ctx.Err(); err == nil {
+				draws[i], err = m.sampleAt(program, weights, x, samples, seed.New(randomSeed, seed.Predict, i, 0))
+			}
+			if err != nil {
+				return fmt.Errorf("input %d: %w", i, err)
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return draws, nil
+}
+
+func (m *Model) sampleAt(program *engine.Program, weights *tensors.Tensor, x []float64, samples int, random *rand.Rand) ([]float64, error) {
+	if err := dataset.CheckRow(x, len(m.XScale.Mean)); err != nil {
+		return nil, err
+	}
 	passes := 1
 	if m.Recipe.Dropout > 0 {
 		passes = samples
 	}
-	draws, gaussians := make([][]float64, len(inputs)), make([]float32, 2*passes)
-	for i, x := range inputs {
-		if err := cmp.Or(ctx.Err(), dataset.CheckRow(x, len(m.XScale.Mean))); err != nil {
-			return nil, fmt.Errorf("input %d: %w", i, err)
-		}
-		random, seeds := seed.New(randomSeed, seed.Predict, i, 0), make([]uint32, passes)
-		for pass := range seeds {
-			seeds[pass] = random.Uint32()
-		}
-		rows := slices.Repeat(engine.AppendFloats(nil, m.XScale.Standardize(x)), passes)
-		outputs, err := program.Run([]*tensors.Tensor{weights}, engine.Matrix(rows, passes), engine.Matrix(seeds, passes))
-		if err != nil {
-			return nil, err
-		}
-		if err := engine.Take(gaussians, outputs[0]); err != nil {
-			return nil, err
-		}
-		standard := make([]float64, samples)
-		for j := range standard {
-			mean, logVar := float64(gaussians[2*(j%passes)]), float64(gaussians[2*(j%passes)+1])
-			standard[j] = mean + math.Exp(logVar/2)*random.NormFloat64()
-		}
-		draws[i] = m.YScale.Restore(standard)
-		if dataset.CheckRow(draws[i], samples) != nil {
-			return nil, fmt.Errorf("input %d lies too far outside the training data: its predicted variance is not finite", i)
-		}
+	seeds, gaussians := make([]uint32, passes), make([]float32, 2*passes)
+	for pass := range seeds {
+		seeds[pass] = random.Uint32()
+	}
+	rows := slices.Repeat(engine.AppendFloats(nil, m.XScale.Standardize(x)), passes)
+	outputs, err := program.Run([]*tensors.Tensor{weights}, engine.Matrix(rows, passes), engine.Matrix(seeds, passes))
+	if err != nil {
+		return nil, err
+	}
+	if err := engine.Take(gaussians, outputs[0]); err != nil {
+		return nil, err
+	}
+	standard := make([]float64, samples)
+	for j := range standard {
+		mean, logVar := float64(gaussians[2*(j%passes)]), float64(gaussians[2*(j%passes)+1])
+		standard[j] = mean + math.Exp(logVar/2)*random.NormFloat64()
+	}
+	draws := m.YScale.Restore(standard)
+	if dataset.CheckRow(draws, samples) != nil {
+		return nil, errors.New("it lies too far outside the training data: its predicted variance is not finite")
 	}
 	return draws, nil
 }

@@ -148,15 +148,11 @@ func (s *sampler) begin() []*track {
 	return tracks
 }
 
-// switchable lets one generator serve many streams.
-type switchable struct{ *rand.PCG }
-
 // draw fills z with the next standard normal draws of an input's samples.
 func (s *sampler) draw(i int) {
-	var source switchable
-	random, dim := rand.New(&source), s.plan.Score.Dim
+	dim := s.plan.Score.Dim
 	for j := range s.streams[i] {
-		source.PCG = &s.streams[i][j]
+		random := rand.New(&s.streams[i][j])
 		for d := range dim {
 			s.z[j*dim+d] = random.NormFloat64()
 		}

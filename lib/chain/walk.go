@@ -33,9 +33,10 @@ type method interface {
 	inject(k int, tracks []*track) error
 }
 
+// Each round of halving a table's cells ends in a padded graph call, so a block needs many inputs to be quick.
 const (
 	mostInputsInBlock = 256
-	mostPointsInBlock = 1 << 16
+	mostPointsInBlock = 1 << 18
 )
 
 // walk runs every block from t_K to t_0, as many at once as there are cores.
@@ -47,9 +48,11 @@ func (p *plan) walk(ctx context.Context, task string, points int, begin func(*de
 	}
 	defer d.close()
 	workers, inputs := runtime.GOMAXPROCS(0), len(p.Inputs)
-	size := max(1, min(mostInputsInBlock, mostPointsInBlock/points, (inputs+workers-1)/workers))
 	// With very many samples an input, memory is the limit and not the cores.
 	workers = max(1, min(workers, MaxSamples/(points*len(p.Solvers))))
+	// Blocks are equal, and as many for each worker.
+	rounds := 1 + (inputs-1)/(workers*max(1, min(mostInputsInBlock, mostPointsInBlock/points)))
+	size := 1 + (inputs-1)/(workers*rounds)
 	meter := meter{ctx: ctx, task: task, total: inputs * len(p.Grid)}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(workers)

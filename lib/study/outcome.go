@@ -60,7 +60,7 @@ type RegimeSummary struct {
 	mechanism.Summary
 }
 
-// measure returns a run's outcome under a protocol. It stores nothing.
+// measure returns a run's outcome under a protocol.
 func (lab *Lab) measure(ctx context.Context, run Run, protocol Protocol) (Outcome, error) {
 	if err := run.Network.Validate(); err != nil {
 		return Outcome{}, err
@@ -75,7 +75,7 @@ func (lab *Lab) measure(ctx context.Context, run Run, protocol Protocol) (Outcom
 	if protocol == Exact {
 		return measureExactly(ctx, run, paths)
 	}
-	return lab.Budget.measureBySampling(ctx, run, paths)
+	return lab.measureBySampling(ctx, run, paths)
 }
 
 func newOutcome(run Run, p chain.Problem) Outcome {
@@ -86,7 +86,8 @@ func newOutcome(run Run, p chain.Problem) Outcome {
 	return o
 }
 
-func (b Budget) measureBySampling(ctx context.Context, run Run, paths chain.Problem) (Outcome, error) {
+func (lab *Lab) measureBySampling(ctx context.Context, run Run, paths chain.Problem) (Outcome, error) {
+	b := lab.Budget
 	scale, truth, targets := run.Data.YScale, run.Task.Score(run.Data.YScale), dataset.Column(run.Data.Test.Y, 0)
 	test := paths
 	test.Inputs = run.Data.Test.X
@@ -95,7 +96,10 @@ func (b Budget) measureBySampling(ctx context.Context, run Run, paths chain.Prob
 	if err != nil {
 		return Outcome{}, err
 	}
-	_, oracleVars, err := b.repeat(ctx, test.With(truth), noise.Independent())
+	// Every recipe's run with this number has the same oracle chain.
+	ideal, idealSeed := test.With(truth), noise.Independent().Seed
+	oracleVars, err := remember(ctx, lab.local(), "oracle variances", []any{ideal, idealSeed, b.Samples, b.Repetitions},
+		func() ([][]float64, error) { return lab.EndpointVars(ctx, ideal, idealSeed) })
 	if err != nil {
 		return Outcome{}, err
 	}
