@@ -35,7 +35,7 @@ type method interface {
 
 // Each round of halving a table's cells ends in a padded graph call, so a block needs many inputs to be quick.
 const (
-	mostInputsInBlock = 256
+	mostInputsInBlock = 2048
 	mostPointsInBlock = 1 << 18
 )
 
