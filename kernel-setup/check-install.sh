@@ -82,8 +82,7 @@ for way in "${ways[@]}"; do
     module)
       go mod init example.com/user
       module_job >main.go
-      go get "$module@$commit"
-      go get .
+      go get "$module/lib/...@$commit"
       go run . | grep 'PF-ODE variance MSE'
       ;;
     *) die "There is no way of installing called '$way'." ;;

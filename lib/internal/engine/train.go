@@ -74,7 +74,7 @@ func WithCheckpoints(ctx context.Context, checkpoints Checkpoints) context.Conte
 const (
 	lossPoints      = 100
 	checkpointEvery = 10 * time.Second
-	// timedSteps are timed, after the first step has compiled the graphs, to say how long the run will take.
+	// timedSteps are timed, once the graphs are compiled, to say how long the run will take.
 	timedSteps = 20
 )
 
@@ -137,6 +137,10 @@ func (r *run) finish(ctx context.Context) (Result, error) {
 	}
 	first, saved := r.state.Step, time.Now()
 	var compiled time.Time
+	compiling := 1
+	if r.problem.HeldOut != nil {
+		compiling += r.settings.Steps / lossPoints // its graph is compiled at the end of the first stretch
+	}
 	for r.state.Step < r.settings.Steps && !r.stalled() {
 		if err := ctx.Err(); err != nil {
 			return Result{}, errors.Join(err, r.save(checkpoints))
@@ -145,9 +149,9 @@ func (r *run) finish(ctx context.Context) (Result, error) {
 			return Result{}, err
 		}
 		switch r.state.Step - first {
-		case 1:
+		case compiling:
 			compiled = time.Now()
-		case 1 + timedSteps:
+		case compiling + timedSteps:
 			r.announce(ctx, time.Since(compiled)/timedSteps)
 		}
 		if time.Since(saved) > checkpointEvery {
