@@ -76,7 +76,7 @@ func shippedLab(t testing.TB) (context.Context, *Lab) {
 	}), lab
 }
 
-// This pins the keys and format 1 of the store: the shipped entries were written by an earlier build.
+// This also pins the keys: the shipped entries were written by an earlier build.
 func TestShippedStudyOpensAndMeetsItsRMSE(t *testing.T) {
 	ctx, lab := shippedLab(t)
 	for _, task := range oracle.PaperTasks() {

@@ -30,7 +30,7 @@ func (s Slot[T]) Save(value T) {
 func Resume[T, Checkpoint any](ctx context.Context, s Store, key Key, compute func(Slot[Checkpoint]) (T, error)) (T, error) {
 	slot := Slot[Checkpoint]{ctx, Store{Dir: s.Dir}, Key{Kind: "checkpoint", Label: "checkpoint of the " + key.Label, Hash: key.Hash}}
 	value, err := Remember(ctx, s, key, func() (T, error) { return compute(slot) })
-	if _, absent := os.Stat(path(s.Dir, key)); err == nil && absent == nil {
+	if _, statErr := os.Stat(path(s.Dir, key)); err == nil && statErr == nil {
 		s.Delete(slot.Key)
 	}
 	return value, err
