@@ -23,7 +23,7 @@ kernel:
 
 test: kernel ## Run the tests, on XLA unless GOMLX_BACKEND is set
 	VARPATH_REQUIRE_XLA=$(if $(GOMLX_BACKEND),,1) go test -count=1 -timeout 20m ./...
-	@go test -count=1 -v -run '^TestBrowserIsInstalled$$' ./notebooks | sed -n 's/.*\(SKIPPED.*\)/\1/p'
+	@go test -count=1 -v -run '^TestBrowserIsInstalled$$' ./kernel-setup/e2e | sed -n 's/.*\(SKIPPED.*\)/\1/p'
 
 race: ## Run the tests of what is concurrent under the race detector
 	@$(SETUP) xla
@@ -40,7 +40,7 @@ notebooks: kernel ## Execute the notebooks headless (NB="01 05" picks some, SAVE
 	@$(PYTHON) kernel-setup/run_notebooks.py $(if $(filter-out 0,$(SAVE)),--save) $(foreach prefix,$(or $(NB),[0-9]),notebooks/$(prefix)*.ipynb)
 
 screenshots: kernel ## Photograph the saved notebooks in JupyterLab, into screenshots/ (NB picks some)
-	go test ./notebooks -count=1 -v -run '^TestScreenshots$$' -screenshots ../screenshots -prefixes '$(NB)'
+	go test ./kernel-setup/e2e -count=1 -v -run '^TestScreenshots$$' -screenshots ../../screenshots -prefixes '$(NB)'
 
 site: ## Export the saved notebooks to site/, as static HTML
 	@$(SETUP) jupyter kernel

@@ -1,4 +1,4 @@
-package notebooks_test
+package e2e_test
 
 import (
 	"bufio"
@@ -107,7 +107,7 @@ func startLab(t *testing.T, dir string, env ...string) (address, token string) {
 	check(t, os.MkdirAll(settings, 0o755))
 	check(t, os.WriteFile(filepath.Join(settings, "tracker.jupyterlab-settings"), []byte(`{"windowingMode": "none", "scrollPastEnd": false}`), 0o644))
 
-	server := exec.Command("../kernel-setup/lab.sh", "--no-browser", "--port="+freePort(t),
+	server := exec.Command("../lab.sh", "--no-browser", "--port="+freePort(t),
 		"--ServerApp.root_dir="+dir, "--LabApp.expose_app_in_browser=True",
 		"--LabApp.user_settings_dir="+private, "--LabApp.workspaces_dir="+private, "--NotebookNotary.db_file=:memory:")
 	server.Env = append(os.Environ(), env...)

@@ -1,4 +1,4 @@
-package notebooks_test
+package e2e_test
 
 import (
 	"bytes"
@@ -14,7 +14,7 @@ import (
 )
 
 func TestTheFirstNotebookDrawsItsPlots(t *testing.T) {
-	paths, _ := filepath.Glob("01-*.ipynb")
+	paths, _ := filepath.Glob(filepath.Join(course, "01-*.ipynb"))
 	if len(paths) != 1 {
 		t.Fatalf("want one first notebook, found %q", paths)
 	}
@@ -27,9 +27,9 @@ func TestTheFirstNotebookDrawsItsPlots(t *testing.T) {
 	}
 	// The copy lies outside the checkout, so it is told where the shipped network is.
 	// With VARPATH_PRETRAINED=off the test trains that network too.
-	shipped, err := filepath.Abs("pretrained")
+	shipped, err := filepath.Abs(filepath.Join(course, "pretrained"))
 	check(t, err)
-	b := openInLab(t, writeNotebook(t, filepath.Join(spaciousDir(t), paths[0]), cells...),
+	b := openInLab(t, writeNotebook(t, filepath.Join(spaciousDir(t), filepath.Base(paths[0])), cells...),
 		"VARPATH_STORE="+t.TempDir(), "VARPATH_PRETRAINED="+cmp.Or(os.Getenv("VARPATH_PRETRAINED"), shipped))
 	b.runAll()
 	const pictures = "[...document.querySelectorAll('.jp-OutputArea-output img')]"
@@ -88,7 +88,7 @@ func TestASliderIsStillWhenSavedAndMovesWhenRunOrExported(t *testing.T) {
 
 	t.Run("site", func(t *testing.T) {
 		site := filepath.Join(t.TempDir(), "site")
-		if output, err := python("../kernel-setup/export_site.py", dir, site).CombinedOutput(); err != nil {
+		if output, err := python("../export_site.py", dir, site).CombinedOutput(); err != nil {
 			t.Fatalf("%v:\n%s", err, output)
 		}
 		b := openTab(t, (&url.URL{Scheme: "file", Path: filepath.Join(site, "index.html")}).String())

@@ -1,4 +1,4 @@
-package notebooks_test
+package e2e_test
 
 import (
 	"flag"
@@ -25,15 +25,16 @@ func TestScreenshots(t *testing.T) {
 		wanted = []string{"[0-9]"}
 	}
 	for _, prefix := range wanted {
-		paths, err := filepath.Glob(prefix + "*.ipynb")
+		paths, err := filepath.Glob(filepath.Join(course, prefix+"*.ipynb"))
 		if err != nil || len(paths) == 0 {
 			t.Fatalf("no notebook begins with %s", prefix)
 		}
 		for _, path := range paths {
-			t.Run(path, func(t *testing.T) {
+			name := filepath.Base(path)
+			t.Run(name, func(t *testing.T) {
 				// A copy, so that JupyterLab's autosave cannot touch the real one.
-				copied := writeNotebook(t, filepath.Join(spaciousDir(t), path), readCells(t, path)...)
-				openInLab(t, copied).photographNotebook(strings.TrimSuffix(path, ".ipynb"))
+				copied := writeNotebook(t, filepath.Join(spaciousDir(t), name), readCells(t, path)...)
+				openInLab(t, copied).photographNotebook(strings.TrimSuffix(name, ".ipynb"))
 			})
 		}
 	}

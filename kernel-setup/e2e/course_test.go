@@ -1,4 +1,4 @@
-package notebooks_test
+package e2e_test
 
 import (
 	"encoding/json"
@@ -21,6 +21,7 @@ var localLink = regexp.MustCompile(`\]\(([\w./-]+\.\w+)(#[\w-]*)?\)`)
 
 // This reads the saved files. "make notebooks" runs them.
 func TestTheSavedCourseIsWhole(t *testing.T) {
+	t.Chdir(course)
 	paths, _ := filepath.Glob("[0-9]*.ipynb")
 	if len(paths) == 0 {
 		t.Fatal("there are no notebooks")

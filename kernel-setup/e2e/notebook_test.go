@@ -1,6 +1,6 @@
-// Package notebooks_test runs notebooks on the real kernel, headless and in a browser.
+// Package e2e_test runs notebooks on the real kernel, headless and in a browser.
 // The tests need what "make test" installs.
-package notebooks_test
+package e2e_test
 
 import (
 	"encoding/json"
@@ -11,6 +11,9 @@ import (
 	"sync"
 	"testing"
 )
+
+// course is the folder that a student opens.
+const course = "../../notebooks"
 
 const importShow = `import "github.com/varpath/varpath/lib/show"` + "\n"
 
@@ -65,7 +68,7 @@ func spaciousDir(t *testing.T) string {
 	return dir
 }
 
-func python(args ...string) *exec.Cmd { return exec.Command("../kernel-setup/python.sh", args...) }
+func python(args ...string) *exec.Cmd { return exec.Command("../python.sh", args...) }
 
 var kernelInstalled = sync.OnceValue(func() bool { return python("-c", "").Run() == nil })
 

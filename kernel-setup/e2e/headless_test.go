@@ -1,4 +1,4 @@
-package notebooks_test
+package e2e_test
 
 import (
 	"bytes"
@@ -10,7 +10,7 @@ import (
 
 // runNotebooks does what "make notebooks" does, to other files.
 func runNotebooks(args ...string) (string, error) {
-	output, err := python(append([]string{"../kernel-setup/run_notebooks.py"}, args...)...).CombinedOutput()
+	output, err := python(append([]string{"../run_notebooks.py"}, args...)...).CombinedOutput()
 	return string(output), err
 }
 
@@ -80,7 +80,7 @@ func TestTheSiteRefusesANotebookThatWasNeverRun(t *testing.T) {
 	needKernel(t)
 	dir := spaciousDir(t)
 	writeNotebook(t, filepath.Join(dir, "01-new.ipynb"), code("%%\nfmt.Println(1)"))
-	output, err := python("../kernel-setup/export_site.py", dir, filepath.Join(dir, "site")).CombinedOutput()
+	output, err := python("../export_site.py", dir, filepath.Join(dir, "site")).CombinedOutput()
 	if err == nil || !bytes.Contains(output, []byte("SAVE=1")) {
 		t.Errorf("got %v:\n%s", err, output)
 	}
