@@ -10,7 +10,7 @@ import (
 // layers is the table of docs/architecture.md, from the bottom up.
 var layers = [][]string{
 	{"ou", "mechanism", "metric", "dataset", "progress", "backend", "internal/seed", "internal/atomicfile"},
-	{"internal/engine", "internal/store", "internal/table"},
+	{"internal/engine", "internal/store", "internal/table", "chart/internal/render"},
 	{"scorenet", "baseline", "oracle", "solver", "chart", "regress/internal/learner"},
 	{"chain"}, {"study", "regress"}, {"figure"}, {"show"},
 }

@@ -16,44 +16,32 @@ package chart
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"gonum.org/v1/plot"
+
+	"github.com/varpath/varpath/lib/chart/internal/render"
 )
 
 // Figure is one panel or a [Grid] of them. Its methods change it and return it.
 // On a grid, a method that adds data or sets an axis applies to every panel.
 type Figure struct {
-	panels        []panel
-	columns       int
-	title         string // above all panels
-	notes         []string
-	letters       bool
-	shareY        bool
-	width, height float64 // inches; zero is automatic
-	dpi           int
-	err           error
-}
-
-type panel struct {
-	title  string
-	x, y   axis
-	layers []layer
-	peers  []layer // of other panels, which the y axis must also span
-	edits  []func(*plot.Plot)
+	page render.Page
+	err  error
 }
 
 // New starts a figure with one empty panel.
 func New(title, xLabel, yLabel string) *Figure {
-	return &Figure{columns: 1, panels: []panel{{title: title, x: axis{label: xLabel}, y: axis{label: yLabel}}}}
+	panel := render.Panel{Title: title, X: render.Axis{Label: xLabel}, Y: render.Axis{Label: yLabel}}
+	return &Figure{page: render.Page{Columns: 1, Panels: []render.Panel{panel}}}
 }
 
 // Grid sets copies of the panels in rows, with aligned axes and one legend and note for all.
 func Grid(columns int, panels ...*Figure) *Figure {
-	grid := &Figure{columns: columns}
+	grid := &Figure{page: render.Page{Columns: columns}}
 	if columns < 1 || len(panels) < 1 || len(panels) > maxPanels {
-		return grid.fail(fmt.Errorf("a grid needs at least 1 column and 1 to %d panels, got %d and %d", maxPanels, columns, len(panels)))
+		return grid.fail(fmt.Errorf("a grid needs at least 1 column and 1 to %d panels, got %d and %d",
+			maxPanels, columns, len(panels)))
 	}
 	for i, f := range panels {
 		if f == nil {
@@ -62,11 +50,11 @@ func Grid(columns int, panels ...*Figure) *Figure {
 		if f.err != nil {
 			return grid.fail(fmt.Errorf("panel %d: %w", i+1, f.err))
 		}
-		for _, p := range f.panels {
-			p.layers, p.edits = slices.Clone(p.layers), slices.Clone(p.edits)
-			grid.panels = append(grid.panels, p)
+		for _, p := range f.page.Panels {
+			p.Layers, p.Edits = slices.Clone(p.Layers), slices.Clone(p.Edits)
+			grid.page.Panels = append(grid.page.Panels, p)
 		}
-		for _, note := range f.notes {
+		for _, note := range f.page.Notes {
 			grid.Note(note)
 		}
 	}
@@ -83,39 +71,39 @@ func (f *Figure) fail(err error) *Figure {
 	return f
 }
 
-func (f *Figure) each(change func(*panel)) *Figure {
-	for i := range f.panels {
-		change(&f.panels[i])
+func (f *Figure) each(change func(*render.Panel)) *Figure {
+	for i := range f.page.Panels {
+		change(&f.page.Panels[i])
 	}
 	return f
 }
 
 // Title sets a grid's overall title, or replaces the title of a single panel.
 func (f *Figure) Title(title string) *Figure {
-	if len(f.panels) == 1 {
-		f.panels[0].title = title
+	if len(f.page.Panels) == 1 {
+		f.page.Panels[0].Title = title
 	} else {
-		f.title = title
+		f.page.Title = title
 	}
 	return f
 }
 
 // Letters puts (a), (b), … before the panels' titles.
 func (f *Figure) Letters() *Figure {
-	f.letters = true
+	f.page.Letters = true
 	return f
 }
 
 // ShareY gives the panels in each row of a grid one automatic y range, so that they can be compared.
 func (f *Figure) ShareY() *Figure {
-	f.shareY = true
+	f.page.ShareY = true
 	return f
 }
 
 // Note adds a small caption under the figure. A repeated note appears once.
 func (f *Figure) Note(text string) *Figure {
-	if text != "" && !slices.Contains(f.notes, text) {
-		f.notes = append(f.notes, text)
+	if text != "" && !slices.Contains(f.page.Notes, text) {
+		f.page.Notes = append(f.page.Notes, text)
 	}
 	return f
 }
@@ -125,7 +113,7 @@ func (f *Figure) Size(width, height float64) *Figure {
 	if !(width >= 1 && width <= 40 && height >= 1 && height <= 40) {
 		return f.fail(fmt.Errorf("the size is %g × %g inches, but each must be from 1 to 40", width, height))
 	}
-	f.width, f.height = width, height
+	f.page.Width, f.page.Height = width, height
 	return f
 }
 
@@ -134,35 +122,28 @@ func (f *Figure) DPI(dpi int) *Figure {
 	if dpi < 36 || dpi > 600 {
 		return f.fail(fmt.Errorf("the resolution is %d dpi, but must be from 36 to 600", dpi))
 	}
-	f.dpi = dpi
+	f.page.DPI = dpi
 	return f
 }
 
 // LogX makes the x axis logarithmic. Points at zero or below are left out, and a line breaks there.
 // It is an error if that leaves nothing.
-func (f *Figure) LogX() *Figure { return f.each(func(p *panel) { p.x.log = true }) }
+func (f *Figure) LogX() *Figure { return f.each(func(p *render.Panel) { p.X.Log = true }) }
 
 // LogY is [Figure.LogX] for the y axis. Bands and bars that reach zero run to the panel's edge.
-func (f *Figure) LogY() *Figure { return f.each(func(p *panel) { p.y.log = true }) }
+func (f *Figure) LogY() *Figure { return f.each(func(p *render.Panel) { p.Y.Log = true }) }
 
 // ReverseX makes x fall from left to right, so that a reverse chain reads in the order it runs.
-func (f *Figure) ReverseX() *Figure { return f.each(func(p *panel) { p.x.reverse = true }) }
+func (f *Figure) ReverseX() *Figure { return f.each(func(p *render.Panel) { p.X.Reverse = true }) }
 
 // XRange fixes the ends of the x axis. What lies outside is cut off.
 func (f *Figure) XRange(lo, hi float64) *Figure {
-	return f.fail(checkRange("XRange", lo, hi)).each(func(p *panel) { p.x.lo, p.x.hi = lo, hi })
+	return f.fail(render.CheckRange("XRange", lo, hi)).each(func(p *render.Panel) { p.X.Lo, p.X.Hi = lo, hi })
 }
 
 // YRange fixes the ends of the y axis. What lies outside is cut off.
 func (f *Figure) YRange(lo, hi float64) *Figure {
-	return f.fail(checkRange("YRange", lo, hi)).each(func(p *panel) { p.y.lo, p.y.hi = lo, hi })
-}
-
-func checkRange(what string, lo, hi float64) error {
-	if !(lo < hi) || math.IsInf(hi-lo, 0) {
-		return fmt.Errorf("%s needs finite ends in increasing order, got %g and %g", what, lo, hi)
-	}
-	return nil
+	return f.fail(render.CheckRange("YRange", lo, hi)).each(func(p *render.Panel) { p.Y.Lo, p.Y.Hi = lo, hi })
 }
 
 // Edit hands each panel's gonum plot to edit just before it is drawn. Added plotters, the legend,
@@ -171,5 +152,5 @@ func (f *Figure) Edit(edit func(*plot.Plot)) *Figure {
 	if edit == nil {
 		return f.fail(errors.New("the function given to Edit is nil"))
 	}
-	return f.each(func(p *panel) { p.edits = append(p.edits, edit) })
+	return f.each(func(p *render.Panel) { p.Edits = append(p.Edits, edit) })
 }

@@ -14,7 +14,13 @@ import (
 	"gonum.org/v1/plot/plotter"
 )
 
-var ramp = []float64{1, 2, 3}
+var (
+	ramp = []float64{1, 2, 3}
+	// The colours of EM, of ExpInt and of neither.
+	blue   = color.NRGBA{G: 0x72, B: 0xB2, A: 255}
+	orange = color.NRGBA{R: 0xE6, G: 0x9F, A: 255}
+	wine   = color.NRGBA{R: 0x88, G: 0x22, B: 0x55, A: 255}
+)
 
 func blank() *Figure { return New("title", "x", "y") }
 
@@ -64,20 +70,6 @@ func TestEditAddsPlotters(t *testing.T) {
 	}
 }
 
-func TestOtherNamesAvoidTheSolversColours(t *testing.T) {
-	f := blank()
-	for _, name := range []string{"a", "b", "c", "EM", "PF-ODE", "EM (exact)"} {
-		f.Line(name, ramp, ramp)
-	}
-	all, used := styleSeries(f.panels), map[color.NRGBA]bool{}
-	for _, s := range all {
-		used[s.colour] = true
-	}
-	if variant := all[5]; len(used) != 5 || variant.colour != blue || variant.dashes == nil {
-		t.Errorf("styles: %+v", all)
-	}
-}
-
 func TestMistakesAreReported(t *testing.T) {
 	line := func() *Figure { return blank().Line("a", ramp, ramp) }
 	for want, f := range map[string]*Figure{
@@ -114,9 +106,6 @@ func TestAwkwardDataStillDraws(t *testing.T) {
 				t.Errorf("%s: %v", name, err)
 			}
 		}
-	}
-	if text := "∇⁻σ²δϑ"; printable(text+"温") != text+"�" {
-		t.Error(printable(text + "温"))
 	}
 }
 

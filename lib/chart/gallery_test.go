@@ -9,8 +9,9 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/varpath/varpath/lib/mechanism"
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/varpath/varpath/lib/mechanism"
 )
 
 func span(n int, lo, hi float64) []float64 { return floats.Span(make([]float64, n), lo, hi) }
@@ -40,7 +41,8 @@ func gallery() map[string]*Figure {
 	}
 	summaries, profiles, coverage := map[string]mechanism.Summary{}, map[string]Spread{}, map[string][]float64{}
 	for name, s := range map[string]float64{"EM": 1, "ExpInt": 1.005, "PF-ODE": 1.5, "PF-ODE (no dropout)": 0.8} {
-		summaries[name] = mechanism.Summary{Time: t, Gap: bump(s), AUC: mechanism.Totals{Transport: s, Remainder: s / 2, Residual: 0.02}}
+		summaries[name] = mechanism.Summary{Time: t, Gap: bump(s),
+			AUC: mechanism.Totals{Transport: s, Remainder: s / 2, Residual: 0.02}}
 		profiles[name], coverage[name] = around(s, square), apply(levels, func(l float64) float64 { return math.Pow(l, 1/s) })
 	}
 	var z, walks [][]float64
@@ -58,21 +60,25 @@ func gallery() map[string]*Figure {
 	var clouds []*Figure
 	for i := range 9 {
 		cx, cy := cloud(7500)
-		name := fixedStyles[i%3].name
+		name := []string{"EM", "ExpInt", "PF-ODE"}[i%3]
 		clouds = append(clouds, New(name, "x", "y").Points(name, cx, cy))
 	}
 	return map[string]*Figure{
 		"single": VarianceProfile("Variance profile", x, apply(x, square), profiles).Note("Made-up data."),
-		"results": Grid(2, GapPaths("Gap", summaries), MechanismBars("Mechanisms", summaries), Calibration("Calibration", levels, coverage),
+		"results": Grid(2, GapPaths("Gap", summaries), MechanismBars("Mechanisms", summaries),
+			Calibration("Calibration", levels, coverage),
 			Contributions("Contributions", mechanism.Decomposition{Time: t, Gap: bump(3),
 				Contribution: mechanism.Parts{Transport: bump(4), Injection: bump(0), Remainder: bump(-1), Residual: bump(0)}}),
-		).Letters().Title("Ready-made charts").Note("Made-up data, with a note that is long enough to need a second line, since notes name the budget, the number of runs, the grid and the units of every figure."),
+		).Letters().Title("Ready-made charts").Note("Made-up data, with a note that is long enough to need a second line, " +
+			"since notes name the budget, the number of runs, the grid and the units of every figure."),
 		"kinds": Grid(3, orders, Intervals("Intervals", "EM", around(1, math.Sin), px, py),
-			New("Density", "y", "density").Density("EM", py, 30).Curve("truth", func(y float64) float64 { return 0.4 * math.Exp(-y*y/2) }, -3, 3).VLine("", 0),
+			New("Density", "y", "density").Density("EM", py, 30).
+				Curve("truth", func(y float64) float64 { return 0.4 * math.Exp(-y*y/2) }, -3, 3).VLine("", 0),
 			New("Signed heat", "t", "y").SignedHeat("score error", t, x, z).LogX().ReverseX(),
 			New("Heat", "t", "y").Heat("density", t, x, z).ColorRange(0, 0.5).LogX(),
 			New("Trajectories", "t", "y").Trajectories("PF-ODE", x, walks).YRange(-12, 12),
-			New("Ellipses", "y₁", "y₂").Ellipse("ExpInt", []float64{0, 0}, [][]float64{{1, 0.8}, {0.8, 1}}).Ellipse("oracle", []float64{0, 0}, [][]float64{{1, -0.3}, {-0.3, 2}}),
+			New("Ellipses", "y₁", "y₂").Ellipse("ExpInt", []float64{0, 0}, [][]float64{{1, 0.8}, {0.8, 1}}).
+				Ellipse("oracle", []float64{0, 0}, [][]float64{{1, -0.3}, {-0.3, 2}}),
 			MechanismBars("Bars on a log axis, under a title that wraps", summaries).LogY(),
 			New("Tiny values", "x", "y").Points("mine", []float64{1e6, 2e6, 4e6}, []float64{1e-7, 3e-7, -2e-7}),
 		).Letters(),

@@ -8,37 +8,13 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/varpath/varpath/lib/chart/internal/render"
 )
-
-// kind is a way of drawing. Kinds are painted in this order, so that areas never hide lines.
-type kind int
-
-const (
-	heatKind kind = iota
-	bandKind
-	histogramKind
-	barsKind
-	pointsKind
-	trajectoryKind
-	ruleKind
-	lineKind
-	markedKind
-	referenceKind
-)
-
-// layer is one series in one panel.
-type layer struct {
-	kind       kind
-	name       string
-	x, y       []float64 // a rule has only one of them; a histogram's x are its edges
-	upper      []float64 // of a band, whose lower edge is y
-	categories []string  // of bars
-	heat       *heat
-}
 
 // add checks that the series have equal lengths and finite values, and adds a copy of l.
-func (f *Figure) add(l layer, series ...[]float64) *Figure {
-	err := checkFinite(l.x, l.y, l.upper)
+func (f *Figure) add(l render.Layer, series ...[]float64) *Figure {
+	err := checkFinite(l.X, l.Y, l.Upper)
 	for _, s := range series {
 		if len(s) != len(series[0]) {
 			err = fmt.Errorf("the lengths differ: %d values against %d", len(series[0]), len(s))
@@ -49,50 +25,39 @@ func (f *Figure) add(l layer, series ...[]float64) *Figure {
 		}
 	}
 	if err != nil {
-		return f.failSeries(l.name, err)
+		return f.failSeries(l.Name, err)
 	}
-	l.x, l.y, l.upper = slices.Clone(l.x), slices.Clone(l.y), slices.Clone(l.upper)
-	return f.each(func(p *panel) { p.layers = append(p.layers, l) })
+	l.X, l.Y, l.Upper = slices.Clone(l.X), slices.Clone(l.Y), slices.Clone(l.Upper)
+	return f.each(func(p *render.Panel) { p.Layers = append(p.Layers, l) })
 }
 
 func (f *Figure) failSeries(name string, err error) *Figure {
 	return f.fail(fmt.Errorf("series %q: %w", name, err))
 }
 
-func checkFinite(series ...[]float64) error {
-	for _, s := range series {
-		for i, v := range s {
-			if math.IsNaN(v) || math.IsInf(v, 0) {
-				return fmt.Errorf("value %d is %v", i, v)
-			}
-		}
-	}
-	return nil
-}
-
 // Line joins the points in the order given.
 func (f *Figure) Line(name string, x, y []float64) *Figure {
-	return f.add(layer{kind: lineKind, name: name, x: x, y: y}, x, y)
+	return f.add(render.Layer{Kind: render.Line, Name: name, X: x, Y: y}, x, y)
 }
 
 // Marked is a line with a marker at each point.
 func (f *Figure) Marked(name string, x, y []float64) *Figure {
-	return f.add(layer{kind: markedKind, name: name, x: x, y: y}, x, y)
+	return f.add(render.Layer{Kind: render.Marked, Name: name, X: x, Y: y}, x, y)
 }
 
 // Reference is a dashed black line, drawn over the others, for what they should match.
 func (f *Figure) Reference(name string, x, y []float64) *Figure {
-	return f.add(layer{kind: referenceKind, name: name, x: x, y: y}, x, y)
+	return f.add(render.Layer{Kind: render.Reference, Name: name, X: x, Y: y}, x, y)
 }
 
 // Points draws markers alone. The more there are, the smaller and fainter they get.
 func (f *Figure) Points(name string, x, y []float64) *Figure {
-	return f.add(layer{kind: pointsKind, name: name, x: x, y: y}, x, y)
+	return f.add(render.Layer{Kind: render.Points, Name: name, X: x, Y: y}, x, y)
 }
 
 // Curve draws a function. Over a positive range it is also sampled evenly in log x, for [Figure.LogX].
 func (f *Figure) Curve(name string, fn func(float64) float64, from, to float64) *Figure {
-	if err := checkRange("Curve", from, to); err != nil {
+	if err := render.CheckRange("Curve", from, to); err != nil {
 		return f.failSeries(name, err)
 	}
 	if fn == nil {
@@ -115,7 +80,8 @@ func (f *Figure) Curve(name string, fn func(float64) float64, from, to float64) 
 
 // Band shades between lo and hi. The points may come in any order.
 func (f *Figure) Band(name string, x, lo, hi []float64) *Figure {
-	return f.add(layer{kind: bandKind, name: name, x: sortedBy(x, x), y: sortedBy(x, lo), upper: sortedBy(x, hi)}, x, lo, hi)
+	band := render.Layer{Kind: render.Band, Name: name, X: sortedBy(x, x), Y: sortedBy(x, lo), Upper: sortedBy(x, hi)}
+	return f.add(band, x, lo, hi)
 }
 
 // sortedBy returns values in the order of increasing keys. It leaves unequal lengths for add to report.
@@ -141,32 +107,34 @@ func (f *Figure) Trajectories(name string, x []float64, paths [][]float64) *Figu
 		return f.failSeries(name, errors.New("there are no trajectories"))
 	}
 	for _, y := range paths {
-		f.add(layer{kind: trajectoryKind, name: name, x: x, y: y}, x, y)
+		f.add(render.Layer{Kind: render.Trajectory, Name: name, X: x, Y: y}, x, y)
 	}
 	return f
 }
 
 // HLine draws a thin grey rule across the panel at y.
 func (f *Figure) HLine(name string, y float64) *Figure {
-	return f.add(layer{kind: ruleKind, name: name, y: []float64{y}})
+	return f.add(render.Layer{Kind: render.Rule, Name: name, Y: []float64{y}})
 }
 
 // VLine draws a thin grey rule up the panel at x.
 func (f *Figure) VLine(name string, x float64) *Figure {
-	return f.add(layer{kind: ruleKind, name: name, x: []float64{x}})
+	return f.add(render.Layer{Kind: render.Rule, Name: name, X: []float64{x}})
 }
 
 // Bars draws one bar for each category. The bars of several calls are grouped by category.
 func (f *Figure) Bars(name string, categories []string, heights []float64) *Figure {
-	return f.add(layer{kind: barsKind, name: name, y: heights, categories: slices.Clone(categories)}, make([]float64, len(categories)), heights)
+	bars := render.Layer{Kind: render.Bars, Name: name, Y: heights, Categories: slices.Clone(categories)}
+	return f.add(bars, make([]float64, len(categories)), heights)
 }
 
 // Histogram draws bins with the given heights between increasing edges, of which there is one more.
 func (f *Figure) Histogram(name string, edges, heights []float64) *Figure {
 	if len(edges) != len(heights)+1 || !slices.IsSorted(edges) {
-		return f.failSeries(name, fmt.Errorf("%d heights need %d edges in increasing order, got %d", len(heights), len(heights)+1, len(edges)))
+		return f.failSeries(name, fmt.Errorf("%d heights need %d edges in increasing order, got %d",
+			len(heights), len(heights)+1, len(edges)))
 	}
-	return f.add(layer{kind: histogramKind, name: name, x: edges, y: heights}, heights)
+	return f.add(render.Layer{Kind: render.Histogram, Name: name, X: edges, Y: heights}, heights)
 }
 
 // Density draws the histogram of samples in 1 to 10,000 equal bins over their range, with area one.
@@ -179,7 +147,7 @@ func (f *Figure) Density(name string, samples []float64, bins int) *Figure {
 		half := max(0.5, 1e-6*math.Abs(lo))
 		lo, hi = lo-half, hi+half
 	}
-	if err := cmp.Or(checkFinite(samples), checkRange("Density", lo, hi)); err != nil {
+	if err := cmp.Or(checkFinite(samples), render.CheckRange("Density", lo, hi)); err != nil {
 		return f.failSeries(name, err)
 	}
 	heights := make([]float64, bins)
@@ -210,4 +178,15 @@ func (f *Figure) Ellipse(name string, mean []float64, cov [][]float64) *Figure {
 		y = append(y, mean[1]+radius*sy*math.Cos(angle+phase))
 	}
 	return f.Line(name, x, y)
+}
+
+func checkFinite(series ...[]float64) error {
+	for _, s := range series {
+		for i, v := range s {
+			if math.IsNaN(v) || math.IsInf(v, 0) {
+				return fmt.Errorf("value %d is %v", i, v)
+			}
+		}
+	}
+	return nil
 }

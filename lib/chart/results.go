@@ -1,10 +1,10 @@
 package chart
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
+	"github.com/varpath/varpath/lib/chart/internal/render"
 	"github.com/varpath/varpath/lib/mechanism"
 	"github.com/varpath/varpath/lib/metric"
 )
@@ -12,15 +12,6 @@ import (
 const timeLabel = "time t (sampling runs left to right)"
 
 var mechanismNames = []string{"transport", "injection", "remainder", "residual"}
-
-// inOrder lists the solvers in their usual order, each before its variants, and then the other names.
-func inOrder[T any](byName map[string]T) []string {
-	// As an unsigned number, the -1 of an unknown name comes last.
-	rank := func(name string) uint { return uint(fixedIndex(baseName(name))) }
-	return slices.SortedFunc(maps.Keys(byName), func(a, b string) int {
-		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b))
-	})
-}
 
 // GapPaths draws each solver's mean absolute variance gap along the reverse chain.
 func GapPaths(title string, bySolver map[string]mechanism.Summary) *Figure {
@@ -91,4 +82,9 @@ func Calibration(title string, levels []float64, coverage map[string][]float64) 
 		f.Marked(name, levels, coverage[name])
 	}
 	return f.Reference("perfect calibration", levels, levels)
+}
+
+// inOrder lists the solvers in their usual order, each before its variants, and then the other names.
+func inOrder[T any](byName map[string]T) []string {
+	return slices.SortedFunc(maps.Keys(byName), render.CompareNames)
 }

@@ -1,12 +1,34 @@
 package chart
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
 
+	"github.com/varpath/varpath/lib/chart/internal/render"
 	"github.com/varpath/varpath/lib/internal/atomicfile"
 )
+
+// PNG renders the figure, of at most 50 megapixels, or returns the first mistake made in building it.
+func (f *Figure) PNG() ([]byte, error) { return f.encode(render.Page.PNG) }
+
+// PDF renders the figure as vectors with its font embedded. The same figure gives the same bytes.
+func (f *Figure) PDF() ([]byte, error) { return f.encode(render.Page.PDF) }
+
+func (f *Figure) encode(format func(render.Page) ([]byte, error)) ([]byte, error) {
+	if f != nil && f.err != nil {
+		return nil, fmt.Errorf("chart: %w", f.err)
+	}
+	if f == nil || len(f.page.Panels) == 0 {
+		return nil, errors.New("chart: the figure is empty: start one with New or Grid")
+	}
+	data, err := format(f.page)
+	if err != nil {
+		return nil, fmt.Errorf("chart: %w", err)
+	}
+	return data, nil
+}
 
 // Save writes the figure as PNG or PDF, by the path's extension, and makes its folder if need be.
 // The file is replaced atomically, and left alone if it already holds the same bytes.

@@ -7,7 +7,8 @@ import (
 )
 
 func TestCSVKeepsTextAsText(t *testing.T) {
-	got, err := Table{Header: []string{"=name", "value"}, Rows: [][]any{{" @a,b", -1.23456789}, {"-1+2", 1234567}, {nil, 51574.94}}}.CSV()
+	rows := [][]any{{" @a,b", -1.23456789}, {"-1+2", 1234567}, {nil, 51574.94}}
+	got, err := Table{Header: []string{"=name", "value"}, Rows: rows}.CSV()
 	if want := "'=name,value\n\"' @a,b\",-1.23457\n'-1+2,1234567\n,51574.9\n"; string(got) != want || err != nil {
 		t.Errorf("got %q (%v), want %q", got, err, want)
 	}
@@ -19,7 +20,8 @@ func TestCSVKeepsTextAsText(t *testing.T) {
 }
 
 func TestMarkdownKeepsTextAsText(t *testing.T) {
-	if got := (Table{Header: []string{"|G|"}, Rows: [][]any{{"<b>\n*", 1}}}).Markdown(); !strings.Contains(got, `\|G\|`) || !strings.Contains(got, `| &lt;b&gt; \* | 1 |`) {
+	got := Table{Header: []string{"|G|"}, Rows: [][]any{{"<b>\n*", 1}}}.Markdown()
+	if !strings.Contains(got, `\|G\|`) || !strings.Contains(got, `| &lt;b&gt; \* | 1 |`) {
 		t.Error(got)
 	}
 }

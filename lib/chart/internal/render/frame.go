@@ -1,4 +1,4 @@
-package chart
+package render
 
 import (
 	"cmp"
@@ -33,7 +33,7 @@ type frame struct {
 	title, xLabel, yLabel block
 	xTicks, yTicks        []plot.Tick
 	categoryWidth         vg.Length // zero unless the panel has bars
-	heat                  *heat
+	heat                  *Heat
 }
 
 // newFrame prepares a panel for a cell of about the given size.
@@ -47,8 +47,8 @@ func newFrame(p painter, cell vg.Point) (*frame, error) {
 		xTicks: visibleTicks(plt.X), yTicks: visibleTicks(plt.Y),
 		yLabel: wrap(plt.Y.Label.Text, labelSize, cell.Y-35),
 	}
-	if i := p.heatIndex(); i >= 0 {
-		f.heat = p.layers[i].heat
+	if i := p.HeatIndex(); i >= 0 {
+		f.heat = p.Layers[i].Heat
 	}
 	width := cell.X - f.left() - f.right(cell.Y)
 	f.title, f.xLabel = wrap(plt.Title.Text, titleSize, width+20), wrap(plt.X.Label.Text, labelSize, width+20)
@@ -63,47 +63,47 @@ func newFrame(p painter, cell vg.Point) (*frame, error) {
 }
 
 func (p painter) newPlot() (*plot.Plot, error) {
-	if len(p.layers) == 0 && len(p.edits) == 0 {
+	if len(p.Layers) == 0 && len(p.Edits) == 0 {
 		return nil, errors.New("there is nothing to draw")
 	}
 	var xs, ys, flushX, flushY []float64
-	for _, l := range p.layers {
-		if l.kind == heatKind {
-			flushX = append(flushX, l.x...)
+	for _, l := range p.Layers {
+		if l.Kind == HeatMap {
+			flushX = append(flushX, l.X...)
 		} else {
-			xs = append(xs, l.x...)
+			xs = append(xs, l.X...)
 		}
 	}
-	for _, l := range slices.Concat(p.layers, p.peers) {
-		switch l.kind {
-		case heatKind:
-			flushY = append(flushY, l.y...)
-		case barsKind, histogramKind:
-			ys, flushY = append(ys, l.y...), append(flushY, 0)
+	for _, l := range slices.Concat(p.Layers, p.peers) {
+		switch l.Kind {
+		case HeatMap:
+			flushY = append(flushY, l.Y...)
+		case Bars, Histogram:
+			ys, flushY = append(ys, l.Y...), append(flushY, 0)
 		default:
-			ys = append(append(ys, l.y...), l.upper...)
+			ys = append(append(ys, l.Y...), l.Upper...)
 		}
 	}
 	categories, _ := p.bars()
 	if len(categories) > 0 {
-		if p.x.log {
+		if p.X.Log {
 			return nil, errors.New("bars cannot stand on a logarithmic x axis")
 		}
 		flushX = append(flushX, -0.5, float64(len(categories))-0.5)
-		if lo, _ := p.y.extent(ys); p.y.log && slices.ContainsFunc(ys, p.y.shows) {
+		if lo, _ := p.Y.extent(ys); p.Y.Log && slices.ContainsFunc(ys, p.Y.shows) {
 			flushY = append(flushY, decadeBelow(lo))
 		}
 	}
 
 	plt := plot.New()
-	plt.Title.Text = p.title
+	plt.Title.Text = p.Title
 	plt.Legend.TextStyle.Font = face(tickSize).Font
 	plt.Legend.TextStyle.Handler = text.Plain{Fonts: font.NewCache(font.Collection{*face(tickSize)})}
 	plt.Add(p)
-	if err := p.x.configure(&plt.X, xs, flushX); err != nil {
+	if err := p.X.configure(&plt.X, xs, flushX); err != nil {
 		return nil, fmt.Errorf("x axis: %w", err)
 	}
-	if err := p.y.configure(&plt.Y, ys, flushY); err != nil {
+	if err := p.Y.configure(&plt.Y, ys, flushY); err != nil {
 		return nil, fmt.Errorf("y axis: %w", err)
 	}
 	if len(categories) > 0 {
@@ -113,10 +113,10 @@ func (p painter) newPlot() (*plot.Plot, error) {
 		}
 		plt.X.Tick.Marker = ticks
 	}
-	for _, edit := range p.edits {
+	for _, edit := range p.Edits {
 		edit(plt)
 	}
-	return plt, cmp.Or(checkRange("the x axis", plt.X.Min, plt.X.Max), checkRange("the y axis", plt.Y.Min, plt.Y.Max))
+	return plt, cmp.Or(CheckRange("the x axis", plt.X.Min, plt.X.Max), CheckRange("the y axis", plt.Y.Min, plt.Y.Max))
 }
 
 func visibleTicks(a plot.Axis) []plot.Tick {

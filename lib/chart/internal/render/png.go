@@ -1,4 +1,4 @@
-package chart
+package render
 
 import (
 	"bytes"
@@ -14,10 +14,10 @@ import (
 	"gonum.org/v1/plot/vg/vgimg"
 )
 
-// PNG renders the figure, of at most 50 megapixels, or returns the first mistake made in building it.
-func (f *Figure) PNG() ([]byte, error) {
-	return f.render(func(width, height vg.Length) (surface, error) {
-		dpi := cmp.Or(f.dpi, 144)
+// PNG draws the page, of at most 50 megapixels.
+func (pg Page) PNG() ([]byte, error) {
+	return pg.render(func(width, height vg.Length) (surface, error) {
+		dpi := cmp.Or(pg.DPI, 144)
 		if pixels := width.Dots(float64(dpi)) * height.Dots(float64(dpi)); pixels > 50e6 {
 			return nil, fmt.Errorf("the picture would have %.0f megapixels, and the limit is 50", pixels/1e6)
 		}
@@ -39,7 +39,8 @@ func (r raster) pixel(pt vg.Point) (x, y float64) {
 func (r raster) DrawImage(rect vg.Rectangle, img image.Image) {
 	x0, y0 := r.pixel(rect.Min)
 	x1, y1 := r.pixel(rect.Max)
-	xdraw.NearestNeighbor.Scale(r.img, image.Rect(int(x0+0.5), int(y0+0.5), int(x1+0.5), int(y1+0.5)), img, img.Bounds(), xdraw.Over, nil)
+	target := image.Rect(int(x0+0.5), int(y0+0.5), int(x1+0.5), int(y1+0.5))
+	xdraw.NearestNeighbor.Scale(r.img, target, img, img.Bounds(), xdraw.Over, nil)
 }
 
 func (r raster) dots(points []vg.Point, radius vg.Length, c color.NRGBA) {

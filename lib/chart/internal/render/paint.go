@@ -1,4 +1,4 @@
-package chart
+package render
 
 import (
 	"cmp"
@@ -13,7 +13,7 @@ import (
 
 // painter is the gonum plotter of a panel's layers.
 type painter struct {
-	panel
+	Panel
 	series  []series
 	surface surface
 }
@@ -24,14 +24,14 @@ const (
 	manyPoints = 150
 )
 
-func (p painter) style(l layer) style {
+func (p painter) style(l Layer) style {
 	switch {
-	case l.name == "" && l.kind == referenceKind:
+	case l.Name == "" && l.Kind == Reference:
 		return referenceStyle(0)
-	case l.name == "" && l.kind == ruleKind:
+	case l.Name == "" && l.Kind == Rule:
 		return ruleStyle(0)
 	}
-	return p.series[slices.IndexFunc(p.series, func(s series) bool { return s.name == l.name })].style
+	return p.series[slices.IndexFunc(p.series, func(s series) bool { return s.name == l.Name })].style
 }
 
 // Plot implements plot.Plotter.
@@ -43,45 +43,45 @@ func (p painter) Plot(c draw.Canvas, plt *plot.Plot) {
 	}
 	for _, l := range p.paintOrder() {
 		s := p.style(l)
-		switch l.kind {
-		case heatKind:
+		switch l.Kind {
+		case HeatMap:
 			paintHeat(c, plt, l)
-		case bandKind:
+		case Band:
 			var lower, upper []vg.Point
-			for i, x := range l.x {
-				lower, upper = append(lower, at(x, l.y[i])), append(upper, at(x, l.upper[i]))
+			for i, x := range l.X {
+				lower, upper = append(lower, at(x, l.Y[i])), append(upper, at(x, l.Upper[i]))
 			}
 			slices.Reverse(upper)
 			c.FillPolygon(faint(s.colour, areaOpacity), c.ClipPolygonXY(append(lower, upper...)))
-		case histogramKind:
-			outline := []vg.Point{at(l.x[0], 0)}
-			for i, height := range l.y {
-				outline = append(outline, at(l.x[i], height), at(l.x[i+1], height))
+		case Histogram:
+			outline := []vg.Point{at(l.X[0], 0)}
+			for i, height := range l.Y {
+				outline = append(outline, at(l.X[i], height), at(l.X[i+1], height))
 			}
-			outline = append(outline, at(l.x[len(l.y)], 0))
+			outline = append(outline, at(l.X[len(l.Y)], 0))
 			if s.colour != black {
 				c.FillPolygon(faint(s.colour, areaOpacity), c.ClipPolygonXY(outline))
 			}
 			s.width = min(s.width, 1.1)
 			stroke(c, s.line(), outline)
-		case barsKind:
+		case Bars:
 			p.paintBars(c, l, at)
-		case ruleKind:
-			if len(l.x) > 0 {
-				stroke(c, s.line(), []vg.Point{{X: toX(l.x[0]), Y: c.Min.Y}, {X: toX(l.x[0]), Y: c.Max.Y}})
+		case Rule:
+			if len(l.X) > 0 {
+				stroke(c, s.line(), []vg.Point{{X: toX(l.X[0]), Y: c.Min.Y}, {X: toX(l.X[0]), Y: c.Max.Y}})
 			} else {
-				stroke(c, s.line(), []vg.Point{{X: c.Min.X, Y: toY(l.y[0])}, {X: c.Max.X, Y: toY(l.y[0])}})
+				stroke(c, s.line(), []vg.Point{{X: c.Min.X, Y: toY(l.Y[0])}, {X: c.Max.X, Y: toY(l.Y[0])}})
 			}
-		case trajectoryKind:
+		case Trajectory:
 			stroke(c, draw.LineStyle{Color: faint(s.colour, 0.4), Width: 0.55}, p.runs(l, at)...)
-		case pointsKind:
+		case Points:
 			p.paintPoints(c, s, slices.Concat(p.runs(l, at)...))
 		default:
 			runs := p.runs(l, at)
 			stroke(c, s.line(), runs...)
 			for _, run := range runs {
 				// A lone point would not show as a line.
-				if l.kind == markedKind || len(run) == 1 {
+				if l.Kind == Marked || len(run) == 1 {
 					p.paintPoints(c, s, run)
 				}
 			}
@@ -90,21 +90,21 @@ func (p painter) Plot(c draw.Canvas, plt *plot.Plot) {
 }
 
 // paintOrder puts areas under lines, wide lines under narrow ones, and black on top.
-func (p painter) paintOrder() []layer {
-	return slices.SortedStableFunc(slices.Values(p.layers), func(a, b layer) int {
-		if a.kind >= lineKind && b.kind >= lineKind {
+func (p painter) paintOrder() []Layer {
+	return slices.SortedStableFunc(slices.Values(p.Layers), func(a, b Layer) int {
+		if a.Kind >= Line && b.Kind >= Line {
 			return cmp.Compare(p.style(b).width, p.style(a).width)
 		}
-		return cmp.Compare(a.kind, b.kind)
+		return cmp.Compare(a.Kind, b.Kind)
 	})
 }
 
 // runs splits a layer's points wherever a log axis cannot show one.
-func (p painter) runs(l layer, at func(x, y float64) vg.Point) [][]vg.Point {
+func (p painter) runs(l Layer, at func(x, y float64) vg.Point) [][]vg.Point {
 	runs := [][]vg.Point{nil}
-	for i, x := range l.x {
-		if last := len(runs) - 1; p.x.shows(x) && p.y.shows(l.y[i]) {
-			runs[last] = append(runs[last], at(x, l.y[i]))
+	for i, x := range l.X {
+		if last := len(runs) - 1; p.X.shows(x) && p.Y.shows(l.Y[i]) {
+			runs[last] = append(runs[last], at(x, l.Y[i]))
 		} else if runs[last] != nil {
 			runs = append(runs, nil)
 		}
@@ -144,12 +144,12 @@ func (p painter) paintPoints(c draw.Canvas, s style, points []vg.Point) {
 }
 
 // bars lists a panel's categories and the names of its bar series, in order of appearance.
-func (p panel) bars() (categories, names []string) {
-	for _, l := range p.layers {
-		if l.kind == barsKind && !slices.Contains(names, l.name) {
-			names = append(names, l.name)
+func (p Panel) bars() (categories, names []string) {
+	for _, l := range p.Layers {
+		if l.Kind == Bars && !slices.Contains(names, l.Name) {
+			names = append(names, l.Name)
 		}
-		for _, category := range l.categories {
+		for _, category := range l.Categories {
 			if !slices.Contains(categories, category) {
 				categories = append(categories, category)
 			}
@@ -158,14 +158,14 @@ func (p panel) bars() (categories, names []string) {
 	return categories, names
 }
 
-func (p painter) paintBars(c draw.Canvas, l layer, at func(x, y float64) vg.Point) {
+func (p painter) paintBars(c draw.Canvas, l Layer, at func(x, y float64) vg.Point) {
 	categories, names := p.bars()
 	width := 0.76 / float64(len(names))
-	for i, height := range l.y {
+	for i, height := range l.Y {
 		if height == 0 {
 			continue
 		}
-		left := float64(slices.Index(categories, l.categories[i])) - 0.38 + width*float64(slices.Index(names, l.name))
+		left := float64(slices.Index(categories, l.Categories[i])) - 0.38 + width*float64(slices.Index(names, l.Name))
 		left, right := left+0.04*width, left+0.96*width
 		paintBar(c, p.style(l), at(left, 0), at(right, height))
 	}

@@ -1,6 +1,7 @@
-package chart
+package render
 
 import (
+	"cmp"
 	"image/color"
 	"slices"
 	"strings"
@@ -26,9 +27,12 @@ var (
 	black, ink, grey     = rgb(0x000000), rgb(0x222222), rgb(0x888888)
 	slate, gridGrey      = rgb(0x55606E), rgb(0xEBEBEB)
 	spareColours         = []color.NRGBA{blue, vermilion, green, pink, indigo, orange, sky, wine, olive, grey}
-	markers              = []draw.GlyphDrawer{draw.CircleGlyph{}, draw.PyramidGlyph{}, draw.BoxGlyph{}, draw.CrossGlyph{}, draw.RingGlyph{}, draw.TriangleGlyph{}, draw.SquareGlyph{}, draw.PlusGlyph{}}
-	dashPatterns         = [][]vg.Length{{5, 2.5}, {1.5, 2}, {7, 2, 1.5, 2}, {11, 3}, {6, 2, 1.5, 2, 1.5, 2}}
-	referenceNames       = []string{"truth", "oracle"}
+	markers              = []draw.GlyphDrawer{
+		draw.CircleGlyph{}, draw.PyramidGlyph{}, draw.BoxGlyph{}, draw.CrossGlyph{},
+		draw.RingGlyph{}, draw.TriangleGlyph{}, draw.SquareGlyph{}, draw.PlusGlyph{},
+	}
+	dashPatterns   = [][]vg.Length{{5, 2.5}, {1.5, 2}, {7, 2, 1.5, 2}, {11, 3}, {6, 2, 1.5, 2, 1.5, 2}}
+	referenceNames = []string{"truth", "oracle"}
 )
 
 // style is the look of one name.
@@ -77,6 +81,13 @@ func fixedIndex(name string) int {
 	return slices.IndexFunc(fixedStyles, func(s namedStyle) bool { return strings.EqualFold(s.name, name) })
 }
 
+// CompareNames puts the solvers in their usual order, each before its variants, and then the other names.
+func CompareNames(a, b string) int {
+	// As an unsigned number, the -1 of an unknown name comes last.
+	rank := func(name string) uint { return uint(fixedIndex(baseName(name))) }
+	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b))
+}
+
 // baseName turns "EM (exact)" into "EM".
 func baseName(name string) string {
 	if base, _, found := strings.Cut(name, " ("); found && base != "" && strings.HasSuffix(name, ")") {
@@ -88,21 +99,21 @@ func baseName(name string) string {
 // series is a name as the whole figure uses it.
 type series struct {
 	name   string
-	kinds  []kind
+	kinds  []Kind
 	dotted bool // it has too many points for markers
 	style
 }
 
-func (s series) has(kinds ...kind) bool {
-	return slices.ContainsFunc(kinds, func(k kind) bool { return slices.Contains(s.kinds, k) })
+func (s series) has(kinds ...Kind) bool {
+	return slices.ContainsFunc(kinds, func(k Kind) bool { return slices.Contains(s.kinds, k) })
 }
 
 func (s series) isReference() bool {
-	return s.has(referenceKind) || slices.Contains(referenceNames, strings.ToLower(baseName(s.name)))
+	return s.has(Reference) || slices.Contains(referenceNames, strings.ToLower(baseName(s.name)))
 }
 
 // styleSeries lists the names in order of appearance and gives each one look for all panels.
-func styleSeries(panels []panel) []series {
+func styleSeries(panels []Panel) []series {
 	all := collectSeries(panels)
 	spare := slices.Clone(spareColours)
 	for _, s := range all {
@@ -120,7 +131,7 @@ func styleSeries(panels []panel) []series {
 		case s.isReference():
 			s.style = referenceStyle(references)
 			references++
-		case len(s.kinds) == 1 && s.has(ruleKind):
+		case len(s.kinds) == 1 && s.has(Rule):
 			s.style = ruleStyle(rules + 1)
 			rules++
 		default:
@@ -146,18 +157,18 @@ func styleSeries(panels []panel) []series {
 	return all
 }
 
-func collectSeries(panels []panel) (all []series) {
+func collectSeries(panels []Panel) (all []series) {
 	for _, p := range panels {
-		for _, l := range p.layers {
-			i := slices.IndexFunc(all, func(s series) bool { return s.name == l.name })
+		for _, l := range p.Layers {
+			i := slices.IndexFunc(all, func(s series) bool { return s.name == l.Name })
 			if i < 0 {
-				i, all = len(all), append(all, series{name: l.name})
+				i, all = len(all), append(all, series{name: l.Name})
 			}
-			if (l.kind == pointsKind || l.kind == markedKind) && len(l.x) > manyPoints {
+			if (l.Kind == Points || l.Kind == Marked) && len(l.X) > manyPoints {
 				all[i].dotted = true
 			}
-			if !all[i].has(l.kind) {
-				all[i].kinds = append(all[i].kinds, l.kind)
+			if !all[i].has(l.Kind) {
+				all[i].kinds = append(all[i].kinds, l.Kind)
 			}
 		}
 	}

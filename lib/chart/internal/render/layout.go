@@ -1,4 +1,4 @@
-package chart
+package render
 
 import (
 	"errors"
@@ -21,39 +21,31 @@ type surface interface {
 const pageMargin, cellGap vg.Length = 7, 8
 
 // render lays out the heading, the panels, the legend and the notes from top to bottom.
-func (f *Figure) render(newSurface func(width, height vg.Length) (surface, error)) (data []byte, err error) {
+func (pg Page) render(newSurface func(width, height vg.Length) (surface, error)) (data []byte, err error) {
 	defer func() {
 		// Gonum and the plotters of an Edit report their problems by panicking.
 		if r := recover(); r != nil {
 			err = fmt.Errorf("drawing failed: %v", r)
 		}
-		if err != nil {
-			data, err = nil, fmt.Errorf("chart: %w", err)
-		}
 	}()
-	if f != nil && f.err != nil {
-		return nil, f.err
-	}
-	if f == nil || len(f.panels) == 0 {
-		return nil, errors.New("the figure is empty: start one with New or Grid")
-	}
-	columns := min(f.columns, len(f.panels))
-	rows := (len(f.panels) + columns - 1) / columns
+	columns := min(pg.Columns, len(pg.Panels))
+	rows := (len(pg.Panels) + columns - 1) / columns
 	cell := defaultCell(columns, rows)
 	width := vg.Length(columns) * cell.X
-	if f.width > 0 {
-		width = vg.Length(f.width) * vg.Inch
+	if pg.Width > 0 {
+		width = vg.Length(pg.Width) * vg.Inch
 	}
 
-	all, inner := styleSeries(f.panels), width-2*pageMargin
-	heading, key, notes := wrap(f.title, headingSize, inner), newLegend(all, inner), wrap(strings.Join(f.notes, "\n"), noteSize, inner)
+	all, inner := styleSeries(pg.Panels), width-2*pageMargin
+	heading, key := wrap(pg.Title, headingSize, inner), newLegend(all, inner)
+	notes := wrap(strings.Join(pg.Notes, "\n"), noteSize, inner)
 	above, below := pageMargin+heading.height(), pageMargin+key.height()+notes.height()
-	if f.title != "" {
+	if pg.Title != "" {
 		above += gap
 	}
 	height := above + vg.Length(rows)*cell.Y + below
-	if f.height > 0 {
-		height = vg.Length(f.height) * vg.Inch
+	if pg.Height > 0 {
+		height = vg.Length(pg.Height) * vg.Inch
 	}
 
 	page, err := newSurface(width, height)
@@ -62,7 +54,7 @@ func (f *Figure) render(newSurface func(width, height vg.Length) (surface, error
 	}
 	c := draw.New(page)
 	heading.draw(c, width/2, height-pageMargin, centred)
-	if err := f.drawPanels(page, draw.Crop(c, pageMargin, 0, below, -above), all, columns, rows); err != nil {
+	if err := pg.drawPanels(page, draw.Crop(c, pageMargin, 0, below, -above), all, columns, rows); err != nil {
 		return nil, err
 	}
 	key.draw(c, below)
@@ -83,24 +75,24 @@ func defaultCell(columns, rows int) vg.Point {
 }
 
 // drawPanels gives all panels data areas of one size, with each column's and row's margins its widest.
-func (f *Figure) drawPanels(page surface, c draw.Canvas, all []series, columns, rows int) error {
+func (pg Page) drawPanels(page surface, c draw.Canvas, all []series, columns, rows int) error {
 	cell := vg.Point{X: c.Size().X/vg.Length(columns) - cellGap, Y: c.Size().Y / vg.Length(rows)}
 	left, right := make([]vg.Length, columns), make([]vg.Length, columns)
 	top, bottom := make([]vg.Length, rows), make([]vg.Length, rows)
-	frames := make([]*frame, len(f.panels))
-	for i, p := range f.panels {
-		if f.letters {
-			p.title = "(" + strings.Repeat(string(rune('a'+i%26)), 1+i/26) + ") " + p.title
+	frames := make([]*frame, len(pg.Panels))
+	for i, p := range pg.Panels {
+		if pg.Letters {
+			p.Title = "(" + strings.Repeat(string(rune('a'+i%26)), 1+i/26) + ") " + p.Title
 		}
 		column, row := i%columns, i/columns
-		if f.shareY {
-			for _, peer := range f.panels[row*columns : min((row+1)*columns, len(f.panels))] {
-				p.peers = append(p.peers, peer.layers...)
+		if pg.ShareY {
+			for _, peer := range pg.Panels[row*columns : min((row+1)*columns, len(pg.Panels))] {
+				p.peers = append(p.peers, peer.Layers...)
 			}
 		}
 		fr, err := newFrame(painter{p, all, page}, cell)
 		if err != nil {
-			return fmt.Errorf("panel %q: %w", p.title, err)
+			return fmt.Errorf("panel %q: %w", p.Title, err)
 		}
 		frames[i] = fr
 		left[column], right[column] = max(left[column], fr.left()), max(right[column], fr.right(cell.Y))

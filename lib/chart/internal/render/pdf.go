@@ -1,4 +1,4 @@
-package chart
+package render
 
 import (
 	"bytes"
@@ -17,9 +17,9 @@ import (
 	"gonum.org/v1/plot/vg"
 )
 
-// PDF renders the figure as vectors with its font embedded. The same figure gives the same bytes.
-func (f *Figure) PDF() ([]byte, error) {
-	return f.render(func(width, height vg.Length) (surface, error) {
+// PDF draws the page as vectors with its font embedded. The same page gives the same bytes.
+func (pg Page) PDF() ([]byte, error) {
+	return pg.render(func(width, height vg.Length) (surface, error) {
 		doc := fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: fpdf.SizeType{Wd: width.Points(), Ht: height.Points()}})
 		doc.SetCatalogSort(true)
 		doc.SetCreationDate(time.Unix(0, 0).UTC())
@@ -128,12 +128,14 @@ func (p *pdfPage) DrawImage(rect vg.Rectangle, img image.Image) {
 		p.doc.SetError(err)
 		return
 	}
-	name, options, size := fmt.Sprint(p.imageWidth), fpdf.ImageOptions{ImageType: "png", AllowNegativePosition: true}, rect.Size()
+	name, size := fmt.Sprint(p.imageWidth), rect.Size()
+	options := fpdf.ImageOptions{ImageType: "png", AllowNegativePosition: true}
 	p.doc.RegisterImageOptionsReader(name, options, &encoded)
 	p.write("q %.2f %.2f %.2f %.2f re W n", rect.Min.X, rect.Min.Y, size.X, size.Y)
 	p.doc.SetAlpha(1, "Normal")
 	paddedWidth := size.X.Points() * float64(p.imageWidth) / float64(bounds.Dx())
-	p.doc.ImageOptions(name, rect.Min.X.Points(), (p.height - rect.Max.Y).Points(), paddedWidth, size.Y.Points(), false, options, 0, "")
+	left, top := rect.Min.X.Points(), (p.height - rect.Max.Y).Points()
+	p.doc.ImageOptions(name, left, top, paddedWidth, size.Y.Points(), false, options, 0, "")
 	p.Pop()
 }
 

@@ -1,4 +1,4 @@
-package chart
+package render
 
 import (
 	"errors"
@@ -10,25 +10,26 @@ import (
 	"gonum.org/v1/plot"
 )
 
-type axis struct {
-	label        string
-	log, reverse bool
-	lo, hi       float64 // equal when the range is automatic
+// Axis is what was asked of one axis.
+type Axis struct {
+	Label        string
+	Log, Reverse bool
+	Lo, Hi       float64 // equal when the range is automatic
 }
 
 // configure fits out to the data, which get a margin, and to the flush values, which get none.
-func (a axis) configure(out *plot.Axis, data, flush []float64) error {
-	out.Label.Text = a.label
+func (a Axis) configure(out *plot.Axis, data, flush []float64) error {
+	out.Label.Text = a.Label
 	out.Scale, out.Tick.Marker = plot.LinearScale{}, plot.TickerFunc(linearTicks)
-	if a.log {
+	if a.Log {
 		out.Scale, out.Tick.Marker = logScale{}, plot.TickerFunc(logTicks)
 	}
-	if a.reverse {
+	if a.Reverse {
 		out.Scale = plot.InvertedScale{Normalizer: out.Scale}
 	}
-	if out.Min, out.Max = a.lo, a.hi; a.lo < a.hi {
-		if a.log && a.lo <= 0 {
-			return fmt.Errorf("it is logarithmic, so its range cannot start at %g", a.lo)
+	if out.Min, out.Max = a.Lo, a.Hi; a.Lo < a.Hi {
+		if a.Log && a.Lo <= 0 {
+			return fmt.Errorf("it is logarithmic, so its range cannot start at %g", a.Lo)
 		}
 		return nil
 	}
@@ -37,13 +38,13 @@ func (a axis) configure(out *plot.Axis, data, flush []float64) error {
 	flushLo, flushHi := a.extent(flush)
 	lo, hi := min(dataLo, flushLo), max(dataHi, flushHi)
 	switch {
-	case lo > hi && a.log:
+	case lo > hi && a.Log:
 		return errors.New("it is logarithmic, but no value is positive")
 	case lo > hi:
 		lo, hi = 0, 1
 	case hi-lo <= 1e-12*math.Abs(hi) || hi-lo < 1e-300:
 		half := 0.5
-		if !a.log && math.Abs(hi) > 1e-290 {
+		if !a.Log && math.Abs(hi) > 1e-290 {
 			half = 0.1 * math.Abs(hi)
 		}
 		lo, hi = lo-half, hi+half
@@ -56,21 +57,21 @@ func (a axis) configure(out *plot.Axis, data, flush []float64) error {
 			hi += margin
 		}
 	}
-	if a.log {
+	if a.Log {
 		lo, hi = max(math.Pow(10, lo), math.SmallestNonzeroFloat64), math.Pow(10, hi)
 	}
 	out.Min, out.Max = lo, hi
-	return checkRange("its range", lo, hi)
+	return CheckRange("its range", lo, hi)
 }
 
 // extent returns the least and greatest value that can be drawn, as log₁₀ on a log axis.
-func (a axis) extent(values []float64) (lo, hi float64) {
+func (a Axis) extent(values []float64) (lo, hi float64) {
 	lo, hi = math.Inf(1), math.Inf(-1)
 	for _, v := range values {
 		if !a.shows(v) {
 			continue
 		}
-		if a.log {
+		if a.Log {
 			v = math.Log10(v)
 		}
 		lo, hi = min(lo, v), max(hi, v)
@@ -78,7 +79,7 @@ func (a axis) extent(values []float64) (lo, hi float64) {
 	return lo, hi
 }
 
-func (a axis) shows(v float64) bool { return !a.log || v > 0 }
+func (a Axis) shows(v float64) bool { return !a.Log || v > 0 }
 
 // logScale puts values at or below zero outside the panel, where gonum's own would panic.
 type logScale struct{}
@@ -140,7 +141,9 @@ func logTicks(lo, hi float64) (ticks []plot.Tick) {
 	return ticks
 }
 
-var superscripts = strings.NewReplacer("-", "⁻", "0", "⁰", "1", "¹", "2", "²", "3", "³", "4", "⁴", "5", "⁵", "6", "⁶", "7", "⁷", "8", "⁸", "9", "⁹")
+var superscripts = strings.NewReplacer(
+	"-", "⁻", "0", "⁰", "1", "¹", "2", "²", "3", "³", "4", "⁴", "5", "⁵", "6", "⁶", "7", "⁷", "8", "⁸", "9", "⁹",
+)
 
 // scientific writes 0.00025 as 2.5×10⁻⁴.
 func scientific(v float64) string {

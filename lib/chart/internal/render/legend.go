@@ -1,4 +1,4 @@
-package chart
+package render
 
 import (
 	"gonum.org/v1/plot/vg"
@@ -65,17 +65,17 @@ func (l legend) draw(c draw.Canvas, top vg.Length) {
 func (s series) drawSwatch(c draw.Canvas, left, y vg.Length) {
 	lo, hi := vg.Point{X: left, Y: y - 4.5}, vg.Point{X: left + swatchWidth, Y: y + 4.5}
 	box := []vg.Point{lo, {X: lo.X, Y: hi.Y}, hi, {X: hi.X, Y: lo.Y}, lo}
-	if s.has(bandKind) || s.has(histogramKind) && s.colour != black {
+	if s.has(Band) || s.has(Histogram) && s.colour != black {
 		c.FillPolygon(faint(s.colour, areaOpacity), box)
 	}
-	if s.has(ruleKind, trajectoryKind, lineKind, markedKind, referenceKind) {
+	if s.has(Rule, Trajectory, Line, Marked, Reference) {
 		c.StrokeLine2(s.line(), lo.X, y, hi.X, y)
-	} else if s.has(barsKind) {
+	} else if s.has(Bars) {
 		paintBar(c, s.style, lo, hi)
-	} else if s.has(histogramKind) {
+	} else if s.has(Histogram) {
 		c.StrokeLines(draw.LineStyle{Color: s.colour, Width: 1, Dashes: s.dashes}, box)
 	}
-	if s.has(pointsKind, markedKind) {
+	if s.has(Points, Marked) {
 		glyph := s.glyph()
 		if s.dotted {
 			glyph.Shape, glyph.Radius = draw.CircleGlyph{}, 2.2
