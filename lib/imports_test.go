@@ -9,10 +9,11 @@ import (
 
 // layers is the table of docs/architecture.md, from the bottom up.
 var layers = [][]string{
+	{"internal/misuse"},
 	{"ou", "mechanism", "metric", "dataset", "progress", "backend", "internal/seed", "internal/atomicfile"},
 	{"internal/engine", "internal/store", "internal/table", "chart/internal/render"},
 	{"scorenet", "baseline", "oracle", "solver", "chart", "regress/internal/learner"},
-	{"chain"}, {"study", "regress"}, {"figure"}, {"show"},
+	{"chain"}, {"regress/internal/pipeline"}, {"study", "regress"}, {"figure"}, {"show"},
 }
 
 func TestImportsRunOneWay(t *testing.T) {
@@ -30,7 +31,8 @@ func TestImportsRunOneWay(t *testing.T) {
 			t.Errorf("%s has no layer", paths[0])
 		}
 		for _, imported := range paths[1:] {
-			if strings.HasPrefix(imported, prefix) && layer(imported) >= layer(paths[0]) || strings.Contains(imported, "/gonb") && paths[0] != prefix+"show" {
+			if strings.HasPrefix(imported, prefix) && layer(imported) >= layer(paths[0]) ||
+				strings.Contains(imported, "/gonb") && paths[0] != prefix+"show" {
 				t.Errorf("%s imports %s", paths[0], imported)
 			}
 		}

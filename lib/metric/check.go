@@ -30,13 +30,13 @@ func checkPaired(nameA string, a []float64, nameB string, b []float64) error {
 	return checkValues(nameB, b)
 }
 
-func checkSamples(samples [][]float64, leastDraws int) error {
+func checkSamples(samples [][]float64, minDraws int) error {
 	if len(samples) == 0 {
 		return errors.New("metric: no rows of samples")
 	}
 	for i, row := range samples {
-		if len(row) < leastDraws {
-			return fmt.Errorf("metric: input %d has %d samples, and needs at least %d", i, len(row), leastDraws)
+		if len(row) < minDraws {
+			return fmt.Errorf("metric: input %d has %d samples, and needs at least %d", i, len(row), minDraws)
 		}
 		if err := checkValues("samples", row); err != nil {
 			return fmt.Errorf("%w at input %d", err, i)
@@ -45,14 +45,14 @@ func checkSamples(samples [][]float64, leastDraws int) error {
 	return nil
 }
 
-func checkPredictions(samples [][]float64, targets []float64, leastDraws int) error {
+func checkPredictions(samples [][]float64, targets []float64, minDraws int) error {
 	if len(samples) != len(targets) {
 		return fmt.Errorf("metric: %d rows of samples for %d targets", len(samples), len(targets))
 	}
 	if err := checkValues("targets", targets); err != nil {
 		return err
 	}
-	return checkSamples(samples, leastDraws)
+	return checkSamples(samples, minDraws)
 }
 
 func checkProbabilities(name string, values ...float64) error {

@@ -125,21 +125,21 @@ type StepRule struct {
 
 // Grid returns the schedule's shortest grid that meets the rule.
 func (r StepRule) Grid(schedule Schedule) (Grid, error) {
-	fewest, most, limit := cmp.Or(r.MinSteps, 64), cmp.Or(r.MaxSteps, 2000), cmp.Or(r.MaxRatio, 1.01)
-	if fewest < 1 || fewest > most {
-		return nil, fmt.Errorf("the step rule needs 1 ≤ MinSteps ≤ MaxSteps, but they are %d and %d", fewest, most)
+	minSteps, maxSteps, limit := cmp.Or(r.MinSteps, 64), cmp.Or(r.MaxSteps, 2000), cmp.Or(r.MaxRatio, 1.01)
+	if minSteps < 1 || minSteps > maxSteps {
+		return nil, fmt.Errorf("the step rule needs 1 ≤ MinSteps ≤ MaxSteps, but they are %d and %d", minSteps, maxSteps)
 	}
-	best, err := schedule.Grid(most)
+	best, err := schedule.Grid(maxSteps)
 	if err != nil {
 		return nil, err
 	}
 	if !(best.MaxRatio() <= limit) {
 		return nil, fmt.Errorf("the step rule cannot be met: at MaxSteps = %d the largest h/ϑ² is %.4g, above MaxRatio = %g",
-			most, best.MaxRatio(), limit)
+			maxSteps, best.MaxRatio(), limit)
 	}
 	// The ratio falls as K grows, so bisect.
-	for fewest < best.Steps() {
-		middle := (fewest + best.Steps()) / 2
+	for minSteps < best.Steps() {
+		middle := (minSteps + best.Steps()) / 2
 		grid, err := schedule.Grid(middle)
 		switch {
 		case err != nil:
@@ -147,7 +147,7 @@ func (r StepRule) Grid(schedule Schedule) (Grid, error) {
 		case grid.MaxRatio() <= limit:
 			best = grid
 		default:
-			fewest = middle + 1
+			minSteps = middle + 1
 		}
 	}
 	return best, nil

@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"github.com/varpath/varpath/lib/chain"
+	"github.com/varpath/varpath/lib/internal/table"
 	"github.com/varpath/varpath/lib/regress/internal/learner"
+	"github.com/varpath/varpath/lib/regress/internal/pipeline"
 	"github.com/varpath/varpath/lib/solver"
 )
 
@@ -34,14 +36,16 @@ func (c SolverCheck) Trusted() bool { return c.Typical <= typicalLimit && c.Wors
 
 // String gives the verdict in a sentence or two.
 func (c SolverCheck) String() string {
-	size := fmt.Sprintf("its variance is off by about %.1f%% on a typical row, and %.1f%% on the worst of %d", 100*c.Typical, 100*c.Worst, c.Rows)
+	size := fmt.Sprintf("its variance is off by about %.1f%% on a typical row, and %.1f%% on the worst of %d",
+		100*c.Typical, 100*c.Worst, c.Rows)
 	switch {
 	case c.Trusted():
 		return fmt.Sprintf("%s with %d steps can be trusted: %s.", c.Solver, c.Steps, size)
 	case c.FromSteps > c.Typical/3:
 		return fmt.Sprintf("%s with %d steps should not be trusted: %s. More steps would help.", c.Solver, c.Steps, size)
 	default:
-		return fmt.Sprintf("%s with %d steps should not be trusted: %s. The cause is the learned score, so more steps would do little.", c.Solver, c.Steps, size)
+		return fmt.Sprintf("%s with %d steps should not be trusted: %s. The cause is the learned score, so more steps would do little.",
+			c.Solver, c.Steps, size)
 	}
 }
 
@@ -50,7 +54,7 @@ func (c SolverCheck) String() string {
 //
 // It finds errors that depend on the solver. A model that is wrong under every solver passes: Evaluate finds those.
 func (m *Model) CheckSolvers(ctx context.Context, t *Table, solving Solving) ([]SolverCheck, error) {
-	data, err := m.encode(ctx, t, m.parts.Schema.Inputs)
+	data, err := m.encode(ctx, t, (*table.Schema).Inputs)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +64,7 @@ func (m *Model) CheckSolvers(ctx context.Context, t *Table, solving Solving) ([]
 	}
 	var checks []SolverCheck
 	for t, name := range m.Targets() {
-		more, err := m.parts.Targets[t].check(ctx, name, x, solving)
+		more, err := checkMarginal(ctx, &m.parts.Targets[t], name, x, solving)
 		if err != nil {
 			return nil, fmt.Errorf("checking the solvers on %q: %w", name, err)
 		}
@@ -69,8 +73,8 @@ func (m *Model) CheckSolvers(ctx context.Context, t *Table, solving Solving) ([]
 	return checks, nil
 }
 
-func (g *marginal) check(ctx context.Context, target string, x [][]float64, solving Solving) (checks []SolverCheck, err error) {
-	_, conditions, err := g.guesses(ctx, x)
+func checkMarginal(ctx context.Context, g *pipeline.Marginal, name string, x [][]float64, solving Solving) ([]SolverCheck, error) {
+	conditions, err := g.Conditions(ctx, x)
 	if err != nil {
 		return nil, err
 	}
@@ -89,13 +93,14 @@ func (g *marginal) check(ctx context.Context, target string, x [][]float64, solv
 			problems = append(problems, problem)
 		}
 	}
+	var checks []SolverCheck
 	for _, problem := range problems {
 		diagnoses, err := chain.Diagnose(ctx, problem, chain.Sampling{Seed: solving.Seed})
 		if err != nil {
 			return nil, err
 		}
 		for _, d := range diagnoses {
-			check := SolverCheck{Target: target, Solver: d.Solver, Steps: problem.Grid.Steps(), Rows: len(x)}
+			check := SolverCheck{Target: name, Solver: d.Solver, Steps: problem.Grid.Steps(), Rows: len(x)}
 			check.Typical, check.Worst, check.FromSteps = medianSize(d.Error), slices.Max(d.Error), medianSize(d.Refinement)
 			checks = append(checks, check)
 		}

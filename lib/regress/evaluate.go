@@ -8,7 +8,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/varpath/varpath/lib/internal/seed"
+	"github.com/varpath/varpath/lib/internal/table"
 	"github.com/varpath/varpath/lib/metric"
+	"github.com/varpath/varpath/lib/regress/internal/pipeline"
 )
 
 // Scores say how well one target was predicted. Apart from Coverage, lower is better.
@@ -37,7 +39,7 @@ type Scores struct {
 // Evaluate scores the model on the rows of a table that have their targets, and returns one entry for each target.
 // The scores come from the laws themselves, and are free of sampling noise.
 func (m *Model) Evaluate(ctx context.Context, t *Table, solving Solving) ([]Scores, error) {
-	data, err := m.encode(ctx, t, m.parts.Schema.Labelled)
+	data, err := m.encode(ctx, t, (*table.Schema).Labelled)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +53,7 @@ func (m *Model) Evaluate(ctx context.Context, t *Table, solving Solving) ([]Scor
 	random, row := seed.New(solving.Seed, seed.Predict, -1, 0), 0
 	err = m.predict(ctx, data.X, solving, func(p Prediction) error {
 		for t, law := range p.Laws {
-			scores[t].add(law, data.Y[row][t], random.Float64())
+			scores[t].add(law.law, data.Y[row][t], random.Float64())
 			if p.Samples != nil {
 				scores[t].Samples = append(scores[t].Samples, p.Samples[t])
 			}
@@ -68,12 +70,13 @@ func (m *Model) Evaluate(ctx context.Context, t *Table, solving Solving) ([]Scor
 	return scores, nil
 }
 
-func (s *Scores) add(law Law, y, uniform float64) {
+func (s *Scores) add(law pipeline.Law, y, uniform float64) {
 	n, low, high := float64(len(s.Rows)), law.Quantile(0.025), law.Quantile(0.975)
-	s.Observed, s.Mean, s.Low, s.High = append(s.Observed, y), append(s.Mean, law.Mean()), append(s.Low, low), append(s.High, high)
-	s.PIT = append(s.PIT, clamp(law.CDF(y)-uniform*law.Probability(y), 0, 1))
-	s.CRPS += law.crps(y) / n
-	s.NLL -= law.logLikelihood(y) / n
+	s.Observed, s.Mean = append(s.Observed, y), append(s.Mean, law.Mean())
+	s.Low, s.High = append(s.Low, low), append(s.High, high)
+	s.PIT = append(s.PIT, max(0, min(law.CDF(y)-uniform*law.Probability(y), 1)))
+	s.CRPS += law.CRPS(y) / n
+	s.NLL -= law.LogLikelihood(y) / n
 	if low <= y && y <= high {
 		s.Coverage++
 	}

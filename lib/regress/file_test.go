@@ -13,8 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/varpath/varpath/lib/dataset"
-	"github.com/varpath/varpath/lib/internal/engine"
+	"github.com/varpath/varpath/lib/regress/internal/pipeline"
 )
 
 var newFixture = flag.Bool("new-fixture", false, "write the fixture of a new FileVersion")
@@ -29,7 +28,8 @@ func orchard(n int) *Table {
 		columns[1].Text = append(columns[1].Text, []string{"north", "south"}[side])
 		columns[2].Numbers = append(columns[2].Numbers, sun)
 		columns[3].Numbers = append(columns[3].Numbers, max(0, sun-3+2*luck))
-		columns[4].Numbers = append(columns[4].Numbers, math.Round(clamp(3+float64(1-2*side)*luck+0.2*random.NormFloat64(), 1, 5)))
+		grade := 3 + float64(1-2*side)*luck + 0.2*random.NormFloat64()
+		columns[4].Numbers = append(columns[4].Numbers, math.Round(max(1, min(grade, 5))))
 	}
 	return must(FromColumns(Format{}, columns...))
 }
@@ -85,7 +85,7 @@ func TestABadFileNamesItsFault(t *testing.T) {
 	file := must(os.ReadFile(fixturePath(1, "model")))
 	flipped := bytes.Clone(file)
 	flipped[len(file)/2] ^= 4
-	edited := func(edit func(*parts)) []byte {
+	edited := func(edit func(*pipeline.Model)) []byte {
 		model, _ := fixture(t)
 		edit(&model.parts)
 		return packed(must(json.Marshal(model.parts)))
@@ -100,10 +100,10 @@ func TestABadFileNamesItsFault(t *testing.T) {
 		{append([]byte("varpath model 99\n"), file[16:]...), "version 99"},
 		{[]byte("x,y\n1,2\n"), "not a model file"},
 		{packed([]byte("{}")), "no columns"},
-		{edited(func(p *parts) { p.Inputs = p.Inputs[1:] }), "do not fit"},
-		{edited(func(p *parts) { p.Targets[0].Diffusion = p.Joint }), "does not fit"},
-		{edited(func(p *parts) { p.Targets[0].Blend = nil }), "blend is missing"},
-		{edited(func(p *parts) { p.Targets[0].Means.Forest = p.Targets[0].Blend.Errors }), "tree is malformed"},
+		{edited(func(p *pipeline.Model) { p.Inputs = p.Inputs[1:] }), "do not fit"},
+		{edited(func(p *pipeline.Model) { p.Targets[0].Diffusion = p.Joint }), "does not fit"},
+		{edited(func(p *pipeline.Model) { p.Targets[0].Blend = nil }), "blend is missing"},
+		{edited(func(p *pipeline.Model) { p.Targets[0].Means.Forest = p.Targets[0].Blend.Errors }), "tree is malformed"},
 	} {
 		if err := new(Model).UnmarshalBinary(c.file); err == nil || !strings.Contains(err.Error(), c.phrase) {
 			t.Errorf("file %d: got %v, want an error with %q", k, err, c.phrase)
@@ -111,46 +111,7 @@ func TestABadFileNamesItsFault(t *testing.T) {
 	}
 }
 
-func keepFirstTarget(p *parts) {
+func keepFirstTarget(p *pipeline.Model) {
 	p.Schema.Fields[p.Schema.Targets[1]].Kind = "dropped"
 	p.Schema.Targets, p.Targets, p.Joint = p.Schema.Targets[:1], p.Targets[:1], nil
-}
-
-// smallestModel is the fixture with few trees and tiny networks, so that a fuzzer's changes land on its structure.
-func smallestModel(f *testing.F) []byte {
-	model, _ := fixture(f)
-	p, inputs := model.parts, len(model.parts.Inputs)
-	keepFirstTarget(&p)
-	g := &p.Targets[0]
-	g.Means.Boost.Trees = g.Means.Boost.Trees[:2]
-	g.Means.Forest.Trees, g.Blend.Errors.Trees = g.Means.Boost.Trees, g.Means.Boost.Trees
-	g.Means.Networks.Width, g.Means.Networks.Depth, g.Means.Networks.Waves = 1, 1, []int{0}
-	g.Means.Networks.Weights = make(engine.Weights, 5*(inputs+6))
-	g.Diffusion.Recipe.Width, g.Diffusion.Recipe.Depth, g.Diffusion.Losses = 1, 1, nil
-	g.Diffusion.Weights = make(engine.Weights, 2*g.Diffusion.Recipe.Frequencies+inputs+13)
-	if err := p.validate(); err != nil {
-		f.Fatal(err)
-	}
-	return must(json.Marshal(p))
-}
-
-// The checksum would stop every change, so the fuzzer's bytes are tried both as a file and as its contents.
-func FuzzLoad(f *testing.F) {
-	f.Add(smallestModel(f))
-	f.Add(packed([]byte(`{"schema":{}}`)))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		var model Model
-		if model.UnmarshalBinary(data) != nil && model.UnmarshalBinary(packed(data)) != nil {
-			return
-		}
-		x := model.standardize([][]float64{dataset.Identity(len(model.parts.Inputs)).SD})[0]
-		for _, g := range model.parts.Targets {
-			o := opinion{means: [...]float64{g.Means.Forest.Predict(x).Mean, g.Means.Boost.Predict(x), 0, g.Means.Ridge.Predict(x)}}
-			law := Law{axis: &g.Axis, guess: g.Blend.guessAt(x, o), z: []float32{0}, w: []float32{0}}
-			if law.usable() && (math.IsNaN(law.Mean()+law.SD()) || math.IsNaN(law.CDF(1))) {
-				t.Errorf("a model that loads gives the mean %g, SD %g and CDF %g", law.Mean(), law.SD(), law.CDF(1))
-			}
-			g.Diffusion.Score()
-		}
-	})
 }

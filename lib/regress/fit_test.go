@@ -23,6 +23,20 @@ func must[T any](v T, err error) T {
 	return v
 }
 
+func near(t *testing.T, what string, got, want, tolerance float64) {
+	t.Helper()
+	if !(math.Abs(got-want) <= tolerance) {
+		t.Errorf("%s = %.8g, want %.8g ± %.2g", what, got, want, tolerance)
+	}
+}
+
+func noise(n int) (values []float64) {
+	for random := rand.New(rand.NewPCG(1, 2)); len(values) < n; {
+		values = append(values, random.NormFloat64())
+	}
+	return values
+}
+
 // branches is y = 5000 + 100·(x ± 1 + 0.2·noise): no law with one peak fits it.
 func branches(n int, seed uint64) *Table {
 	random, x, y := rand.New(rand.NewPCG(seed, 0)), Column{Name: "x"}, Column{Name: "y"}
@@ -80,7 +94,9 @@ func TestAnInterruptedFitResumesToTheSameModel(t *testing.T) {
 	}
 
 	var events sync.Map
-	resumed := must(Fit(progress.With(t.Context(), func(e progress.Event) { events.Store(e.Task+strings.Split(e.Notice, " at step")[0], true) }), data, settings))
+	resumed := must(Fit(progress.With(t.Context(), func(e progress.Event) {
+		events.Store(e.Task+strings.Split(e.Notice, " at step")[0], true)
+	}), data, settings))
 	if _, again := events.Load("training the mean of y"); again {
 		t.Error("a finished stage was trained again")
 	}
@@ -100,7 +116,7 @@ func TestAnInterruptedFitResumesToTheSameModel(t *testing.T) {
 
 func TestMistakesNameTheirCause(t *testing.T) {
 	ctx, data, y := t.Context(), branches(20, 1), []string{"y"}
-	constant := must(FromColumns(Format{}, Column{Name: "x", Numbers: draws(20, (*rand.Rand).Float64)}, Column{Name: "y", Numbers: make([]float64, 20)}))
+	constant := must(FromColumns(Format{}, Column{Name: "x", Numbers: noise(20)}, Column{Name: "y", Numbers: make([]float64, 20)}))
 	second := func(_ any, err error) error { return err }
 	model, rows := fixture(t)
 	for phrase, err := range map[string]error{
@@ -135,7 +151,7 @@ func TestSplitsAreTheStandardOnes(t *testing.T) {
 
 // With one input of few values, a held-out mean gives its own row's target away. A fit must not learn from that.
 func TestRowsWithEqualInputsKeepTheirSpread(t *testing.T) {
-	group, y := Column{Name: "group"}, Column{Name: "y", Numbers: draws(120, (*rand.Rand).NormFloat64)}
+	group, y := Column{Name: "group"}, Column{Name: "y", Numbers: noise(120)}
 	for i := range y.Numbers {
 		group.Text = append(group.Text, "level "+string(rune('a'+i%6)))
 		y.Numbers[i] += float64(i % 6)

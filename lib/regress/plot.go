@@ -23,8 +23,10 @@ func CalibrationPlot(scores []Scores) (*chart.Figure, error) {
 		}
 		ends, unit := []float64{floats.Min(s.Mean), floats.Max(s.Mean)}, []float64{0, 1}
 		panels = append(panels,
-			chart.New(s.Target, "predicted mean", "observed").Points("model", s.Mean, s.Observed).Reference("ideal", ends, ends),
-			chart.New("Central intervals", "level", "share of targets inside").Marked("model", levels, coverage).Reference("ideal", unit, unit),
+			chart.New(s.Target, "predicted mean", "observed").
+				Points("model", s.Mean, s.Observed).Reference("ideal", ends, ends),
+			chart.New("Central intervals", "level", "share of targets inside").
+				Marked("model", levels, coverage).Reference("ideal", unit, unit),
 			chart.New("Where the targets fell", "predicted probability below", "density").
 				Histogram("model", floats.Span(make([]float64, bins+1), 0, 1), heights).Reference("ideal", unit, []float64{1, 1}))
 	}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/varpath/varpath/lib/solver"
 )
@@ -23,7 +24,7 @@ func TestSamplesFollowTheirLawsAndEachOther(t *testing.T) {
 		}
 	}
 	near(t, "mean yield in the sun", predictions[0].Laws[0].Mean(), 5, 0.7)
-	near(t, "chance of no yield in the shade", predictions[2].Laws[0].Probability(0), normalCDF(0.5), 0.15)
+	near(t, "chance of no yield in the shade", predictions[2].Laws[0].Probability(0), distuv.UnitNormal.CDF(0.5), 0.15)
 	// The true correlations are ±0.94.
 	for i, sign := range []float64{1, -1} {
 		near(t, "correlation", stat.Correlation(predictions[i].Samples[0], predictions[i].Samples[1], nil), sign*0.94, 0.3)
@@ -38,7 +39,8 @@ func TestTheSolverCheckPassesTheDefaultAndCatchesLongSteps(t *testing.T) {
 		t.Errorf("with 64 steps: %v", good)
 	}
 	bad := must(model.CheckSolvers(t.Context(), rows, Solving{Solver: solver.ExpInt, Steps: 8}))[0]
-	if bad.Trusted() || !strings.Contains(bad.String(), "ExpInt with 8 steps should not be trusted") || !strings.Contains(bad.String(), "More steps") {
+	if bad.Trusted() || !strings.Contains(bad.String(), "ExpInt with 8 steps should not be trusted") ||
+		!strings.Contains(bad.String(), "More steps") {
 		t.Errorf("with 8 steps: %v", bad)
 	}
 }

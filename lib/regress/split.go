@@ -14,6 +14,9 @@ const MaxSplit = 999
 // Split deals the rows at random into nine tenths for training and a tenth for testing. Indices 0 to 19 give
 // the standard splits of the UCI regression benchmark: NumPy's successive permutations under the seed 1.
 func (t *Table) Split(index int) (train, test *Table, err error) {
+	if err := t.check(); err != nil {
+		return nil, nil, err
+	}
 	if index < 0 || index > MaxSplit {
 		return nil, nil, fmt.Errorf("the split %d must be from 0 to %d", index, MaxSplit)
 	}

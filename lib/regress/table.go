@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/varpath/varpath/lib/internal/misuse"
 	"github.com/varpath/varpath/lib/internal/table"
 	"github.com/varpath/varpath/lib/progress"
 )
@@ -55,7 +56,7 @@ func ReadFile(ctx context.Context, path string, format Format) (*Table, error) {
 // Read reads a table to predict from. Unlike the function Read it knows the training table's columns,
 // so that even one row without a header is read rightly.
 func (m *Model) Read(ctx context.Context, r io.Reader, format Format) (*Table, error) {
-	if m.parts.Schema == nil {
+	if m.isEmpty() {
 		return nil, errNoModel
 	}
 	return wrap(m.parts.Schema.Read(ctx, r, table.Options(format)))
@@ -63,7 +64,7 @@ func (m *Model) Read(ctx context.Context, r io.Reader, format Format) (*Table, e
 
 // ReadFile is [Model.Read] for the file at a path.
 func (m *Model) ReadFile(ctx context.Context, path string, format Format) (*Table, error) {
-	if m.parts.Schema == nil {
+	if m.isEmpty() {
 		return nil, errNoModel
 	}
 	return wrap(m.parts.Schema.ReadFile(ctx, path, table.Options(format)))
@@ -79,33 +80,51 @@ func FromColumns(format Format, columns ...Column) (*Table, error) {
 }
 
 // Len returns the number of rows.
-func (t *Table) Len() int { return t.cells.Len() }
+func (t *Table) Len() int {
+	misuse.Check(t.check())
+	return t.cells.Len()
+}
 
 // Names returns the columns' names: "column 1", "column 2", … where the file gives none.
-func (t *Table) Names() []string { return t.cells.Names() }
+func (t *Table) Names() []string {
+	misuse.Check(t.check())
+	return t.cells.Names()
+}
 
 // Select returns a table of some rows, counted from 0.
-func (t *Table) Select(rows []int) (*Table, error) { return wrap(t.cells.Select(rows)) }
+func (t *Table) Select(rows []int) (*Table, error) {
+	if err := t.check(); err != nil {
+		return nil, err
+	}
+	return wrap(t.cells.Select(rows))
+}
 
-var errNoModel = errors.New("the model is empty: get one from Fit or Load")
+func (t *Table) check() error {
+	if t == nil || t.cells == nil {
+		return errors.New("there is no table: get one from Read, ReadFile or FromColumns")
+	}
+	return nil
+}
 
 // encode returns a table's rows as the learners take them.
-func (m *Model) encode(ctx context.Context, t *Table, encoder func(*table.Table) (*table.Data, error)) (*table.Data, error) {
-	if m.parts.Schema == nil {
+func (m *Model) encode(
+	ctx context.Context, t *Table, encoder func(*table.Schema, *table.Table) (*table.Data, error),
+) (*table.Data, error) {
+	if m.isEmpty() {
 		return nil, errNoModel
 	}
-	data, err := t.encode(ctx, encoder)
+	data, err := t.encode(ctx, func(cells *table.Table) (*table.Data, error) { return encoder(m.parts.Schema, cells) })
 	if err != nil {
 		return nil, err
 	}
-	m.standardize(data.X)
+	m.parts.Standardize(data.X)
 	return data, nil
 }
 
 // encode turns a table into numbers, and passes on what the encoder has to say.
 func (t *Table) encode(ctx context.Context, encoder func(*table.Table) (*table.Data, error)) (*table.Data, error) {
-	if t == nil || t.cells == nil {
-		return nil, errors.New("there is no table")
+	if err := t.check(); err != nil {
+		return nil, err
 	}
 	data, err := encoder(t.cells)
 	if err != nil {

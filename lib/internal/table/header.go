@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// mostTitleLines is how many lines, comments aside, may come before or after the table.
-const mostTitleLines = 100
+// maxTitleLines is how many lines, comments aside, may come before or after the table.
+const maxTitleLines = 100
 
 // findHeader returns the index of the header, or -1, and of the first row of data.
 func (l layout) findHeader(records []record, option, delimiter string, known *expectation) (at, start int, err error) {
@@ -61,7 +61,7 @@ func (l layout) firstData(records []record) int {
 		if r.comment {
 			continue
 		}
-		if lines++; lines > mostTitleLines {
+		if lines++; lines > maxTitleLines {
 			break
 		}
 		first, _ := r.first()
@@ -76,9 +76,9 @@ func (l layout) firstData(records []record) int {
 // isDetail reports whether the first record, a label and a value such as
 // "Run,5", belongs to a few such lines that lead up to a header.
 func (l layout) isDetail(records []record) bool {
-	const mostDetails = 20
+	const maxDetails = 20
 	_, labelStandsOut := l.tally(records[0])
-	for i, r := range records[:min(len(records)-1, mostDetails)] {
+	for i, r := range records[:min(len(records)-1, maxDetails)] {
 		first, _ := r.first()
 		values, words := l.tally(r)
 		if l.fits(r) && values == 0 && words > 0 && r.filled() >= l.used {
@@ -105,7 +105,7 @@ func (l layout) guessHeader(records []record, data int, known *expectation) int 
 		}
 		return at
 	}
-	at, most := -1, 0
+	at, bestCount := -1, 0
 	for i, r := range records[:data] {
 		_, words := l.tally(r)
 		names := len(slices.Compact(slices.Sorted(slices.Values(append([]string{""}, r.cells...))))) - 1
@@ -116,8 +116,8 @@ func (l layout) guessHeader(records []record, data int, known *expectation) int 
 			continue
 		}
 		// Of two equally good lines the upper is a title, unless the lower holds units or a slip in the data.
-		if names > most || names == most && !l.isUnits(r) && (words > 1 || r.gap) && !sharesCell(r, records[data:]) {
-			at, most = i, names
+		if names > bestCount || names == bestCount && !l.isUnits(r) && (words > 1 || r.gap) && !sharesCell(r, records[data:]) {
+			at, bestCount = i, names
 		}
 	}
 	if at >= 0 {

@@ -146,7 +146,7 @@ func (t *Table) dataRows(records []record, header []string, l layout) ([]record,
 			rows = append(rows, r)
 		}
 	}
-	for len(rows) > 1 && len(footers) < mostTitleLines && l.isFooter(rows) {
+	for len(rows) > 1 && len(footers) < maxTitleLines && l.isFooter(rows) {
 		footers = slices.Insert(footers, 0, rows[len(rows)-1].line)
 		rows = rows[:len(rows)-1]
 	}

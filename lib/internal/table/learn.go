@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	mostLevels  = 100 // categories with an indicator of their own, in one column
-	fewestRows  = 3   // a category on fewer rows is rare
+	maxLevels   = 100 // categories with an indicator of their own, in one column
+	minRows     = 3   // a category on fewer rows is rare
 	smallTable  = 50  // in a table of fewer rows no category is rare
 	manyValues  = 20  // more different values than this can be identifiers
 	inputAdvice = "correct it, add it to the missing option, or add the column to the categorical or ignore option"
@@ -263,7 +263,7 @@ func (v *values) learnLevels(j int, keys []string) (Field, error) {
 	slices.SortStableFunc(commonestFirst, func(a, b string) int { return rows[b] - rows[a] })
 	rare := map[string]bool{}
 	for rank, key := range commonestFirst {
-		if rank >= mostLevels || rows[key] < fewestRows && len(keys) >= smallTable {
+		if rank >= maxLevels || rows[key] < minRows && len(keys) >= smallTable {
 			rare[key] = true
 		}
 	}
@@ -277,7 +277,7 @@ func (v *values) learnLevels(j int, keys []string) (Field, error) {
 		}
 	}
 	if len(f.Levels) == 0 {
-		return v.drop(j, fmt.Sprintf("none of its values is on %d rows or more", fewestRows)), nil
+		return v.drop(j, fmt.Sprintf("none of its values is on %d rows or more", minRows)), nil
 	}
 	show := func(key string) string {
 		if key == "" {

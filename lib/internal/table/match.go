@@ -52,8 +52,8 @@ func (s *Schema) expectation() *expectation {
 
 // header returns the index of the record that names the most inputs, or -1 if none names half.
 func (e *expectation) header(records []record) int {
-	at, most := -1, 0
-	for i, r := range records[:min(len(records), mostTitleLines)] {
+	at, bestCount := -1, 0
+	for i, r := range records[:min(len(records), maxTitleLines)] {
 		found, words := map[string]bool{}, false
 		for _, cell := range r.cells {
 			if key := lettersAndDigits(cell); e.names[key] {
@@ -69,8 +69,8 @@ func (e *expectation) header(records []record) int {
 		if width := len(records[min(i+1, len(records)-1)].cells); r.comment && len(r.cells) != width || len(r.cells) > width+1 && len(found) < len(e.names) {
 			continue
 		}
-		if 2*len(found) >= len(e.names) && (len(found) > most || len(found) == most && (records[at].comment || len(records[at].cells) != len(r.cells))) {
-			at, most = i, len(found)
+		if 2*len(found) >= len(e.names) && (len(found) > bestCount || len(found) == bestCount && (records[at].comment || len(records[at].cells) != len(r.cells))) {
+			at, bestCount = i, len(found)
 		}
 	}
 	return at

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// mostListed keeps a message short, however many cells it is about.
-const mostListed = 8
+// maxListed keeps a message short, however many cells it is about.
+const maxListed = 8
 
 // quote shortens a user's text and makes it safe to print on one line.
 func quote(text string) string {
@@ -35,11 +35,11 @@ func count(n int, noun string) string {
 
 func list[T any](items []T, show func(T) string) string {
 	var shown []string
-	for _, item := range items[:min(len(items), mostListed)] {
+	for _, item := range items[:min(len(items), maxListed)] {
 		shown = append(shown, show(item))
 	}
-	if len(items) > mostListed {
-		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(items)-mostListed)
+	if len(items) > maxListed {
+		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(items)-maxListed)
 	}
 	return strings.Join(shown, ", ")
 }

@@ -19,13 +19,13 @@ type Boost struct {
 const (
 	boostRounds, boostPatience = 800, 40
 	boostRate                  = 0.1
-	mostBoostRows              = 8_000
+	maxBoostRows               = 8_000
 )
 
 // FitBoost boosts every fold side by side, until their held-out error stops falling.
 func FitBoost(ctx context.Context, d Data, name string) (Boost, []float64, error) {
 	// Trees gain a level each time that the rows double, from 2,000 to 16,000.
-	depth := 5 + bits.Len(uint(max(1, min(len(d.Y), 2*mostBoostRows)/1000)))
+	depth := 5 + bits.Len(uint(max(1, min(len(d.Y), 2*maxBoostRows)/1000)))
 	g := grower{columns: columnsOf(d.X), maxDepth: depth, minLeaf: 2, shrink: 2, random: d.random(boostStream, 0)}
 	foldOf, rounds := d.foldOf(), d.scaled(boostRounds)
 	var rows [folds][]int
@@ -46,7 +46,7 @@ func FitBoost(ctx context.Context, d Data, name string) (Boost, []float64, error
 			return Boost{}, nil, err
 		}
 		for f := range folds {
-			some := subsample(rows[f], min(mostBoostRows, len(rows[f])*3/4), g.random)
+			some := subsample(rows[f], min(maxBoostRows, len(rows[f])*3/4), g.random)
 			clipOutliers(target, errs[f], some)
 			t := g.grow(some, target)
 			for i, x := range d.X {

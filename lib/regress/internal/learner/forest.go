@@ -19,13 +19,13 @@ const (
 	// Trees are grown in groups, and each tree of a group holds out a different share of the rows.
 	forestGroups, groupSize = 40, 4
 	// These bound a tree's cost and its size in a model file.
-	mostForestRows, mostLeaves = 20_000, 3_000
+	maxForestRows, maxLeaves = 20_000, 3_000
 )
 
 // FitForest grows a forest with at least minLeaf rows in a leaf. It also returns each row's held-out vote.
 func FitForest(ctx context.Context, d Data, minLeaf int) (Forest, []Vote, error) {
 	g := grower{columns: columnsOf(d.X), maxDepth: 40, random: d.random(forestStream, minLeaf)}
-	g.minLeaf = max(minLeaf, min(len(d.Y), mostForestRows)/mostLeaves)
+	g.minLeaf = max(minLeaf, min(len(d.Y), maxForestRows)/maxLeaves)
 	var forest Forest
 	tallies := make([]tally, len(d.Y))
 	for range max(2, d.scaled(forestGroups)) {
@@ -42,7 +42,7 @@ func FitForest(ctx context.Context, d Data, minLeaf int) (Forest, []Vote, error)
 					rows = append(rows, i)
 				}
 			}
-			t := g.grow(subsample(rows, mostForestRows, g.random), d.Y)
+			t := g.grow(subsample(rows, maxForestRows, g.random), d.Y)
 			forest.Trees = append(forest.Trees, t)
 			for _, i := range heldOut {
 				tallies[i].add(t.predict(d.X[i]))

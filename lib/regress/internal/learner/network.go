@@ -27,11 +27,11 @@ type Networks struct {
 }
 
 const (
-	wavesPerInput, mostWaves = 6, 96
+	wavesPerInput, maxWaves = 6, 96
 	// chunkRows is the one shape for which prediction is compiled.
 	chunkRows = 128
-	// mostWatchedRows bounds the rows whose held-out error decides when to stop.
-	mostWatchedRows = 4_000
+	// maxValidationRows bounds the rows whose held-out error decides when to stop.
+	maxValidationRows = 4_000
 )
 
 // FitNetworks trains the folds' networks as one, and keeps the step at which their held-out error was least.
@@ -53,10 +53,10 @@ func FitNetworks(ctx context.Context, d Data, tolerance float64, name string) (N
 			return n.loss(weights, batch, tolerance, 0.5*tolerance/float64(len(d.Y)))
 		},
 		HeldOut: func(weights engine.Weights) (float64, error) {
-			watched := EveryFew(len(d.Y), mostWatchedRows)
-			predictions, err := n.with(weights).heldOut(program, d.X, foldOf, watched)
+			validation := EveryFew(len(d.Y), maxValidationRows)
+			predictions, err := n.with(weights).heldOut(program, d.X, foldOf, validation)
 			loss := 0.0
-			for _, i := range watched {
+			for _, i := range validation {
 				loss += math.Hypot(predictions[i]-d.Y[i], tolerance)
 			}
 			return loss, err
@@ -82,10 +82,10 @@ func wavesFor(x [][]float64) []int {
 			inputs = append(inputs, j)
 		}
 	}
-	if len(inputs) == 0 || len(inputs) > mostWaves {
+	if len(inputs) == 0 || len(inputs) > maxWaves {
 		return []int{0} // A graph cannot hold an empty matrix.
 	}
-	return slices.Repeat(inputs, min(wavesPerInput, mostWaves/len(inputs)))
+	return slices.Repeat(inputs, min(wavesPerInput, maxWaves/len(inputs)))
 }
 
 // Positions in one network's list of matrices. The later layers follow in pairs.

@@ -19,8 +19,8 @@ type Ridge struct {
 	Intercept float64   `json:"intercept"`
 }
 
-// mostRidgeInputs bounds a cost that grows with the square of the inputs.
-const mostRidgeInputs = 256
+// maxRidgeInputs bounds a cost that grows with the square of the inputs.
+const maxRidgeInputs = 256
 
 // FitRidge picks the penalty with the least leave-one-out error, which has a closed form.
 // Of a wide table it uses the inputs that vary most, so rare categories are the first to go.
@@ -80,7 +80,7 @@ func ridgeInputs(d Data) []int {
 		used[j] = j
 	}
 	slices.SortStableFunc(used, func(a, b int) int { return cmp.Compare(spread[b], spread[a]) })
-	return used[:min(len(used), mostRidgeInputs)]
+	return used[:min(len(used), maxRidgeInputs)]
 }
 
 // Predict returns the regression's value.

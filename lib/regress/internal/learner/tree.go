@@ -45,8 +45,8 @@ type grower struct {
 	random *rand.Rand
 }
 
-// mostCandidates bounds the columns that one split tries, and so the cost of a wide table.
-const mostCandidates = 48
+// maxCandidates bounds the columns that one split tries, and so the cost of a wide table.
+const maxCandidates = 48
 
 func columnsOf(x [][]float64) [][]float32 {
 	columns := make([][]float32, len(x[0]))
@@ -95,8 +95,8 @@ func (g *grower) extend(t tree, rows []int, target []float64, depth int) tree {
 // bestSplit returns the candidate that lowers the squared error most, or a leaf if none can split the rows.
 func (g *grower) bestSplit(rows []int, target []float64, sum float64) node {
 	best, bestGain := node{input: leaf}, -1.0
-	wanted := min(mostCandidates, (2*len(g.order)+2)/3)
-	for k := 0; k < min(len(g.order), 4*mostCandidates) && wanted > 0; k++ {
+	wanted := min(maxCandidates, (2*len(g.order)+2)/3)
+	for k := 0; k < min(len(g.order), 4*maxCandidates) && wanted > 0; k++ {
 		pick := k + g.random.IntN(len(g.order)-k)
 		g.order[k], g.order[pick] = g.order[pick], g.order[k]
 		column := g.columns[g.order[k]]

@@ -1,4 +1,4 @@
-package regress
+package pipeline
 
 import (
 	"math"

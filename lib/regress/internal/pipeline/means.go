@@ -1,4 +1,4 @@
-package regress
+package pipeline
 
 import (
 	"cmp"
@@ -19,7 +19,7 @@ type means struct {
 	Ridge    learner.Ridge    `json:"ridge"`
 }
 
-// Positions in opinion.means.
+// Positions in basePrediction.means.
 const (
 	byForest = iota
 	byBoost
@@ -28,17 +28,19 @@ const (
 	learners
 )
 
-// opinion is what the learners say about one row.
-type opinion struct {
+// basePrediction is what the learners say about one row.
+type basePrediction struct {
 	means [learners]float64
 	// spread is the standard deviation among the forest's trees.
 	spread float64
-	// usualError is the size of the blend's errors at similar rows. The second stage fills it in.
-	usualError float64
+	// localError is the size of the blend's errors at similar rows. The second stage fills it in.
+	localError float64
 }
 
-// fitMeans also returns the held-out opinion on each training row.
-func fitMeans(ctx context.Context, d learner.Data, name string, work *workspace) (m means, heldOut []opinion, err error) {
+// fitMeans also returns the held-out predictions at each training row.
+func fitMeans(
+	ctx context.Context, d learner.Data, name string, work *workspace,
+) (m means, heldOut []basePrediction, err error) {
 	var votes []learner.Vote
 	if m.Forest, votes, err = learner.FitForest(ctx, d, 1); err != nil {
 		return means{}, nil, err
@@ -71,27 +73,28 @@ func fitMeans(ctx context.Context, d learner.Data, name string, work *workspace)
 	if err := group.Wait(); err != nil {
 		return means{}, nil, err
 	}
-	m.Networks, heldOut = networks.Networks, make([]opinion, len(votes))
+	m.Networks, heldOut = networks.Networks, make([]basePrediction, len(votes))
 	for i, vote := range votes {
-		heldOut[i] = opinion{means: [...]float64{vote.Mean, boosted[i], networks.HeldOut[i], linear[i]}, spread: vote.SD}
+		heldOut[i] = basePrediction{means: [...]float64{vote.Mean, boosted[i], networks.HeldOut[i], linear[i]}, spread: vote.SD}
 	}
 	return m, heldOut, nil
 }
 
-func (m means) opinions(ctx context.Context, x [][]float64) ([]opinion, error) {
+func (m means) predict(ctx context.Context, x [][]float64) ([]basePrediction, error) {
 	networks, err := m.Networks.Predict(ctx, x)
 	if err != nil {
 		return nil, err
 	}
-	opinions := make([]opinion, len(x))
+	bases := make([]basePrediction, len(x))
 	for i, row := range x {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		vote := m.Forest.Predict(row)
-		opinions[i] = opinion{means: [...]float64{vote.Mean, m.Boost.Predict(row), networks[i], m.Ridge.Predict(row)}, spread: vote.SD}
+		predicted := [...]float64{vote.Mean, m.Boost.Predict(row), networks[i], m.Ridge.Predict(row)}
+		bases[i] = basePrediction{means: predicted, spread: vote.SD}
 	}
-	return opinions, nil
+	return bases, nil
 }
 
 func (m means) validate(inputs int) error {

@@ -1,4 +1,4 @@
-package regress
+package pipeline
 
 import (
 	"math"
@@ -31,9 +31,9 @@ func TestAStandardNormalScoreGivesTheGuessBack(t *testing.T) {
 		near(t, "log density", math.Log(law.Density(y)), math.Log(want.Prob(y)), 1e-4)
 		near(t, "quantile", law.Quantile(want.CDF(y)), y, 1e-4)
 		r := (y - 105) / 2
-		near(t, "CRPS", law.crps(y), 2*(r-2*math.Log(want.CDF(y))-1), 1e-3)
+		near(t, "CRPS", law.CRPS(y), 2*(r-2*math.Log(want.CDF(y))-1), 1e-3)
 	}
-	if nll := -law.logLikelihood(1e100); !(nll > 1e6) || math.IsInf(nll, 0) {
+	if nll := -law.LogLikelihood(1e100); !(nll > 1e6) || math.IsInf(nll, 0) {
 		t.Errorf("a wild value has the NLL %g", nll)
 	}
 }
@@ -68,13 +68,13 @@ func TestALawAgreesWithItself(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		near(t, kind.name+": CRPS", law.crps(samples[3000]), crps, 0.01*sd)
+		near(t, kind.name+": CRPS", law.CRPS(samples[3000]), crps, 0.01*sd)
 	}
 }
 
 func TestScoresDrawnInCellsAreNormalUnderTheGuess(t *testing.T) {
 	guess := logistic{centre: 0.3, scale: 0.7, tail: 0.2}
-	cells := []atom{{Low: -far, High: -1}, {Low: -1, High: 0.5}, {Low: 0.5, High: 2}, {Low: 2, High: far}}
+	cells := []atom{{Low: -unbounded, High: -1}, {Low: -1, High: 0.5}, {Low: 0.5, High: 2}, {Low: 2, High: unbounded}}
 	var scores, masses []float64
 	for _, cell := range cells {
 		for j := range 1000 {
@@ -86,7 +86,7 @@ func TestScoresDrawnInCellsAreNormalUnderTheGuess(t *testing.T) {
 	near(t, "total probability", floats.Sum(masses), 1, 1e-9)
 	near(t, "mean", mean, 0, 1e-3)
 	near(t, "variance", variance, 1, 2e-3)
-	if z := guess.drawScore(atom{Low: 1e80, High: far}, 0.5); !(z > 38 && z < 50) {
+	if z := guess.drawScore(atom{Low: 1e80, High: unbounded}, 0.5); !(z > 38 && z < 50) {
 		t.Errorf("a cell far in the tail has the score %g", z)
 	}
 }

@@ -1,4 +1,4 @@
-package regress
+package pipeline
 
 import (
 	"context"
@@ -15,26 +15,26 @@ import (
 // The third stage is a score network for the normal scores z of one target, or of all together.
 
 const (
-	// The network trains on about this many examples, and is watched on about this many.
-	trainingExamples, watchedExamples = 20_000, 1_500
-	// mostExampleCells bounds the memory of a wide table's repeats.
-	mostExampleCells = 5_000_000
-	// mostScore cuts off a wild value's score, which would swamp the loss.
-	mostScore = 6
+	// The network trains on about this many examples, and is validated on about this many.
+	trainingExamples, validationExamples = 20_000, 1_500
+	// maxExampleCells bounds the memory of a wide table's repeats.
+	maxExampleCells = 5_000_000
+	// maxScore cuts off a wild value's score, which would swamp the loss.
+	maxScore = 6
 )
 
 // condition is what a score network is told about a row: the guesses, then the inputs.
 func condition(x []float64, guesses ...logistic) []float64 {
 	c := make([]float64, 0, 2*len(guesses)+len(x))
 	for _, guess := range guesses {
-		c = append(c, clamp(guess.centre, -mostInput, mostInput), math.Log(guess.scale))
+		c = append(c, clamp(guess.centre, -maxInput, maxInput), math.Log(guess.scale))
 	}
 	return append(c, x...)
 }
 
-// shaken returns the guess with some noise. A held-out guess leans slightly away from its own row's target, as the
+// jittered returns the guess with some noise. A held-out guess leans slightly away from its own row's target, as the
 // mean of the others does. Among rows with equal inputs a network would read the target from that, and be too sure.
-func (l logistic) shaken(random *rand.Rand) logistic {
+func (l logistic) jittered(random *rand.Rand) logistic {
 	l.centre += 0.5 * l.scale * random.NormFloat64()
 	l.scale *= math.Exp(0.15 * random.NormFloat64())
 	return l
@@ -47,7 +47,9 @@ type heldOutTarget struct {
 }
 
 // fitDiffusion trains a network on four fifths of the rows, and stops it on the rest.
-func fitDiffusion(ctx context.Context, x [][]float64, targets []heldOutTarget, settings Settings, name string, work *workspace) (*scorenet.Network, error) {
+func fitDiffusion(
+	ctx context.Context, x [][]float64, targets []heldOutTarget, settings Settings, name string, work *workspace,
+) (*scorenet.Network, error) {
 	n, random := len(x), seed.New(settings.Seed, seed.Example, -1, 0)
 	conditions, guesses := make([][]float64, n), make([]logistic, len(targets))
 	for i := range conditions {
@@ -60,29 +62,32 @@ func fitDiffusion(ctx context.Context, x [][]float64, targets []heldOutTarget, s
 	// The blur keeps N(0, 1) as it is, and keeps the network from learning single rows.
 	blur := min(0.9, 2.5/math.Sqrt(float64(n)))
 	examples := func(rows []int, wanted int) (set dataset.Set) {
-		for range max(1, min(wanted, mostExampleCells/len(x[0]))/len(rows)) {
+		for range max(1, min(wanted, maxExampleCells/len(x[0]))/len(rows)) {
 			for _, i := range rows {
 				z := make([]float64, len(targets))
 				for t, target := range targets {
-					score := clamp(target.guesses[i].drawScore(target.places[i], random.Float64()), -mostScore, mostScore)
+					score := clamp(target.guesses[i].drawScore(target.places[i], random.Float64()), -maxScore, maxScore)
 					z[t] = math.Sqrt(1-blur*blur)*score + blur*random.NormFloat64()
-					guesses[t] = target.guesses[i].shaken(random)
+					guesses[t] = target.guesses[i].jittered(random)
 				}
 				set.X, set.Y = append(set.X, condition(x[i], guesses...)), append(set.Y, z)
 			}
 		}
 		return set
 	}
-	order, watched := random.Perm(n), min(n/5, watchedExamples)
+	order, nValidation := random.Perm(n), min(n/5, validationExamples)
 	data := dataset.Splits{
-		Name: name, Train: examples(order[watched:], trainingExamples), Validation: examples(order[:watched], watchedExamples),
+		Name:  name,
+		Train: examples(order[nValidation:], trainingExamples), Validation: examples(order[:nValidation], validationExamples),
 		XScale: conditionScale(conditions, 2*len(targets)), YScale: dataset.Identity(len(targets)),
 	}
 	recipe := scorenet.Calibrated().WithSteps(max(10, int(2000*settings.Effort*learner.Growth(n))))
 	recipe.Width, recipe.Depth, recipe.Frequencies, recipe.Batch = 48, 3, 2, 128
 	recipe.LearningRate = 4e-3
 	recipe.KeepBest, recipe.Seed = true, settings.Seed
-	return resumable(ctx, work, name, func(ctx context.Context) (*scorenet.Network, error) { return scorenet.Train(ctx, data, recipe) })
+	return resumable(ctx, work, name, func(ctx context.Context) (*scorenet.Network, error) {
+		return scorenet.Train(ctx, data, recipe)
+	})
 }
 
 // conditionScale standardizes the guesses, and shrinks the inputs the more, the more there are of them and the

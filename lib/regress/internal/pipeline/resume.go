@@ -1,4 +1,4 @@
-package regress
+package pipeline
 
 import (
 	"context"
@@ -34,7 +34,8 @@ func newWorkspace(data *table.Data, settings Settings) (*workspace, error) {
 			return nil, err
 		}
 	}
-	return &workspace{store: store.Store{Dir: settings.Checkpoints}, fit: []any{fitVersion, string(digest.Sum(nil)), settings.Seed, settings.Effort}}, nil
+	fit := []any{fitVersion, string(digest.Sum(nil)), settings.Seed, settings.Effort}
+	return &workspace{store: store.Store{Dir: settings.Checkpoints}, fit: fit}, nil
 }
 
 // resumable runs one training, from where an interrupted fit left it.

@@ -1,4 +1,4 @@
-package regress
+package pipeline
 
 import (
 	"context"
@@ -10,18 +10,19 @@ import (
 	"github.com/varpath/varpath/lib/internal/seed"
 )
 
-// fewestRanked is the fewest joint draws whose ranks carry the dependence between targets.
-const fewestRanked = 64
+// minRanked is the fewest joint draws whose ranks carry the dependence between targets.
+const minRanked = 64
 
 // sample draws from each law. The draws of several targets are then put in the order of the joint network's,
 // so that they keep their own laws and take on its dependence.
 func (m *Model) sample(ctx context.Context, predictions []Prediction, x [][]float64, first int, solving Solving) error {
-	draws, targets := solving.Samples, len(m.parts.Targets)
+	draws, targets := solving.Samples, len(m.Targets)
 	var joint [][]float64
-	if m.parts.Joint != nil {
-		draws = max(draws, fewestRanked)
+	if m.Joint != nil {
+		draws = max(draws, minRanked)
 		var err error
-		if joint, err = m.sampleJoint(ctx, predictions, x, solving, chain.Sampling{Samples: draws, Seed: solving.Seed, FirstInput: first}); err != nil {
+		sampling := chain.Sampling{Samples: draws, Seed: solving.Seed, FirstInput: first}
+		if joint, err = m.sampleJoint(ctx, predictions, x, solving, sampling); err != nil {
 			return err
 		}
 	}
@@ -44,7 +45,9 @@ func (m *Model) sample(ctx context.Context, predictions []Prediction, x [][]floa
 	return nil
 }
 
-func (m *Model) sampleJoint(ctx context.Context, predictions []Prediction, x [][]float64, solving Solving, sampling chain.Sampling) ([][]float64, error) {
+func (m *Model) sampleJoint(
+	ctx context.Context, predictions []Prediction, x [][]float64, solving Solving, sampling chain.Sampling,
+) ([][]float64, error) {
 	conditions := make([][]float64, len(x))
 	for i, p := range predictions {
 		var guesses []logistic
@@ -53,7 +56,7 @@ func (m *Model) sampleJoint(ctx context.Context, predictions []Prediction, x [][
 		}
 		conditions[i] = condition(x[i], guesses...)
 	}
-	problem, err := solving.problem(m.parts.Joint, conditions)
+	problem, err := solving.Problem(m.Joint, conditions)
 	if err != nil {
 		return nil, err
 	}

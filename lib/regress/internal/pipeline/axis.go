@@ -1,4 +1,4 @@
-package regress
+package pipeline
 
 import (
 	"errors"
@@ -32,29 +32,29 @@ type atom struct {
 }
 
 const (
-	// A discrete target has at most mostLevels values, and few rows whose value is on no other row.
-	mostLevels, mostLoners = 40, 0.05
+	// A discrete target has at most maxLevels values, and few rows whose value is on no other row.
+	maxLevels, maxSingletonShare = 40, 0.05
 	// Any other target's atoms are on at least this many rows, and this share of them.
-	fewestAtomRows, leastAtomShare = 4, 0.05
-	// far stands for the end of the line. JSON has no infinity.
-	far = 1e300
+	minAtomRows, minAtomShare = 4, 0.05
+	// unbounded stands for the end of the line. JSON has no infinity.
+	unbounded = 1e300
 )
 
 func newAxis(y []float64) axis {
 	a := axis{Warp: newWarp(y)}
 	values, counts := tabulate(y)
-	loners := 0.0
+	singletons := 0.0
 	for _, count := range counts {
 		if count == 1 {
-			loners++
+			singletons++
 		}
 	}
 	n, last := float64(len(y)), len(values)-1
-	a.Discrete = len(values) <= mostLevels && loners <= mostLoners*n && float64(len(values)) <= n/3
+	a.Discrete = len(values) <= maxLevels && singletons <= maxSingletonShare*n && float64(len(values)) <= n/3
 	shift := 0.0
 	for k, value := range values {
 		isEnd := k == 0 || k == last
-		common := counts[k] >= max(fewestAtomRows, leastAtomShare*n)
+		common := counts[k] >= max(minAtomRows, minAtomShare*n)
 		if !a.Discrete && (!common || !isEnd && !standsOut(counts, k)) {
 			continue
 		}
@@ -63,7 +63,7 @@ func newAxis(y []float64) axis {
 			room = 2.5 * counts[k] / n // as dense as the middle of a standard normal law
 		}
 		v := a.Warp.apply(value)
-		cell := atom{Value: value, Low: -far, Middle: v + shift + room/2, High: far, Shift: shift + room}
+		cell := atom{Value: value, Low: -unbounded, Middle: v + shift + room/2, High: unbounded, Shift: shift + room}
 		if k > 0 {
 			cell.Low = (a.Warp.apply(values[k-1])+v)/2 + shift
 		}
@@ -73,9 +73,9 @@ func newAxis(y []float64) axis {
 		a.Atoms = append(a.Atoms, cell)
 	}
 	// An amount that comes near zero and never passes it is taken to stop there.
-	hasFloor := len(a.Atoms) > 0 && a.Atoms[0].Low == -far
+	hasFloor := len(a.Atoms) > 0 && a.Atoms[0].Low == -unbounded
 	if zero := a.Warp.apply(0); !hasFloor && len(y) >= 50 && values[0] >= 0 && a.Warp.apply(values[0])-zero < 0.5 {
-		a.Atoms = slices.Insert(a.Atoms, 0, atom{Low: -far, Middle: zero, High: zero})
+		a.Atoms = slices.Insert(a.Atoms, 0, atom{Low: -unbounded, Middle: zero, High: zero})
 	}
 	return a
 }
@@ -103,7 +103,7 @@ func (a axis) place(y float64) atom {
 	if k < len(a.Atoms) && a.Atoms[k].Value == y {
 		return a.Atoms[k]
 	}
-	u := clamp(a.Warp.apply(y), -far, far) + a.shiftBefore(k)
+	u := clamp(a.Warp.apply(y), -unbounded, unbounded) + a.shiftBefore(k)
 	for _, cell := range a.Atoms[max(0, k-1):min(k+1, len(a.Atoms))] {
 		if cell.Low <= u && u <= cell.High {
 			return cell
@@ -133,23 +133,28 @@ func (c atom) isCell() bool { return c.Low < c.High }
 // notices says how the axis departs from a plain continuous target.
 func (a axis) notices(name string, y []float64) (notices []string) {
 	if a.Discrete {
-		return []string{fmt.Sprintf("The target %q takes only %d values, so its quantiles and samples will be among them.", name, len(a.Atoms))}
+		return []string{fmt.Sprintf("The target %q takes only %d values, so its quantiles and samples will be among them.",
+			name, len(a.Atoms))}
 	}
 	for _, cell := range a.Atoms {
 		if cell.Value == 0 && cell.High == cell.Middle {
-			notices = append(notices, fmt.Sprintf("The target %q comes near 0 and is never negative, so its predictions will not be negative either.", name))
+			notices = append(notices, fmt.Sprintf(
+				"The target %q comes near 0 and is never negative, so its predictions will not be negative either.", name))
 		} else {
-			notices = append(notices, fmt.Sprintf("The target %q is often exactly %g, so that value gets a probability of its own.", name, cell.Value))
+			notices = append(notices, fmt.Sprintf(
+				"The target %q is often exactly %g, so that value gets a probability of its own.", name, cell.Value))
 		}
 	}
 	if a.Warp.High-a.Warp.Low > 1.5 {
-		notices = append(notices, fmt.Sprintf("The target %q has heavy tails (from %g to %g), so it is fitted on a scale that pulls them in.", name, slices.Min(y), slices.Max(y)))
+		notices = append(notices, fmt.Sprintf(
+			"The target %q has heavy tails (from %g to %g), so it is fitted on a scale that pulls them in.",
+			name, slices.Min(y), slices.Max(y)))
 	}
 	return notices
 }
 
 func (a axis) validate() error {
-	if a.Discrete && (len(a.Atoms) == 0 || a.Atoms[0].Low != -far) {
+	if a.Discrete && (len(a.Atoms) == 0 || a.Atoms[0].Low != -unbounded) {
 		return errors.New("a discrete target lacks some of its values")
 	}
 	for k, cell := range a.Atoms {

@@ -1,4 +1,4 @@
-package regress
+package pipeline
 
 import (
 	"errors"
@@ -21,8 +21,8 @@ type warp struct {
 	SD   float64 `json:"sd"`
 }
 
-// mostKurtosis is the excess kurtosis that a warp leaves alone: that of a Laplace law.
-const mostKurtosis = 3
+// maxKurtosis is the excess kurtosis that a warp leaves alone: that of a Laplace law.
+const maxKurtosis = 3
 
 // newWarp leaves light tails alone, and gives heavy ones the curve under which the values are likeliest to be normal.
 // It looks at distinct values, so that a much repeated one does not make all others look like outliers.
@@ -35,11 +35,12 @@ func newWarp(values []float64) warp {
 	least, median, greatest := distinct[0], distinct[n/2], distinct[n-1]
 	span := greatest - least
 	w := warp{Centre: median, Width: 1000 * span}
-	if n >= 20 && stat.ExKurtosis(w.curve(distinct), nil) > mostKurtosis {
+	if n >= 20 && stat.ExKurtosis(w.curve(distinct), nil) > maxKurtosis {
 		best := w.normality(distinct)
 		// Bending hard beside a much repeated end, such as a zero, would only open a gap there.
 		near := func(end float64) int {
-			if repeats := len(values) - len(slices.DeleteFunc(slices.Clone(values), func(y float64) bool { return y == end })); repeats > len(values)/10 {
+			others := slices.DeleteFunc(slices.Clone(values), func(y float64) bool { return y == end })
+			if len(values)-len(others) > len(values)/10 {
 				return n / 2
 			}
 			return n / 10

@@ -1,4 +1,4 @@
-package regress
+package pipeline
 
 import (
 	"context"
@@ -14,17 +14,17 @@ import (
 	"github.com/varpath/varpath/lib/regress/internal/learner"
 )
 
-// blend is the second stage: it turns the learners' opinion into a logistic law.
-// The centre is a weighted mean of theirs, and the scale a product of powers of three signs of trouble.
+// blend is the second stage: it turns the learners' predictions into a logistic law.
+// The centre is a weighted mean of theirs, and the scale a product of powers of three predictors of error.
 type blend struct {
 	// Errors predicts the size of the centre's error, from the inputs and the centre.
 	Errors learner.Forest `json:"errors"`
 	// Unit is the typical size of an error.
 	Unit         float64               `json:"unit"`
 	Coefficients [coefficients]float64 `json:"coefficients"`
-	// MeanSpread and MeanUsualError centre the logarithms of those signs.
+	// MeanSpread and MeanUsualError centre the logarithms of those predictors.
 	MeanSpread     float64 `json:"meanSpread"`
-	MeanUsualError float64 `json:"meanUsualError"`
+	MeanLocalError float64 `json:"meanUsualError"`
 }
 
 // Positions in blend.Coefficients. The first are the logarithms of the learners' weights.
@@ -36,81 +36,82 @@ const (
 	logScale
 	spreadPower
 	disagreementPower
-	usualErrorPower
+	localErrorPower
 	tailWeight
 	coefficients
 )
 
 // priorSD is the spread of each coefficient's Gaussian prior. It decides the fit only on a small table.
 var priorSD = [coefficients]float64{3, 3, 3, 3, forestGate: 1, offset: 1, gain: 1, logScale: 3,
-	spreadPower: 0.25, disagreementPower: 0.25, usualErrorPower: 0.4, tailWeight: 1.5}
+	spreadPower: 0.25, disagreementPower: 0.25, localErrorPower: 0.4, tailWeight: 1.5}
 
 const (
-	// leastScale, in standard deviations of the target, is about what float32 learners can resolve.
-	leastScale = 1e-7
-	// mostTail keeps the variance finite, which needs less than a half.
-	mostTail = 0.35
-	// mostBlendRows are plenty for so few coefficients.
-	mostBlendRows = 6_000
+	// minScale, in standard deviations of the target, is about what float32 learners can resolve.
+	minScale = 1e-7
+	// maxTail keeps the variance finite, which needs less than a half.
+	maxTail = 0.35
+	// maxBlendRows are plenty for so few coefficients.
+	maxBlendRows = 6_000
 )
 
-// sign is the logarithm of a size that may be zero.
-func (b *blend) sign(size float64) float64 { return math.Log(size/b.Unit + 0.05) }
+// logSize is the logarithm of a size that may be zero.
+func (b *blend) logSize(size float64) float64 { return math.Log(size/b.Unit + 0.05) }
 
-func (b *blend) guess(o opinion) logistic {
-	c, spread := &b.Coefficients, b.sign(o.spread)-b.MeanSpread
+func (b *blend) guess(base basePrediction) logistic {
+	c, spread := &b.Coefficients, b.logSize(base.spread)-b.MeanSpread
 	var weights [learners]float64
 	for k := range weights {
 		weights[k] = math.Exp(c[k])
 	}
 	weights[byForest] *= math.Exp(c[forestGate] * spread)
-	mean, variance := stat.PopMeanVariance(o.means[:], weights[:])
-	power := c[logScale] + c[spreadPower]*spread + c[usualErrorPower]*(b.sign(o.usualError)-b.MeanUsualError) +
+	mean, variance := stat.PopMeanVariance(base.means[:], weights[:])
+	power := c[logScale] + c[spreadPower]*spread + c[localErrorPower]*(b.logSize(base.localError)-b.MeanLocalError) +
 		c[disagreementPower]*math.Log(math.Sqrt(max(variance, 0))/b.Unit+0.5)
 	return logistic{
 		centre: mean + b.Unit*(c[offset]+c[gain]*mean),
-		scale:  clamp(b.Unit*math.Exp(power), leastScale, 100),
-		tail:   max(1e-3, mostTail/(1+math.Exp(-c[tailWeight]))),
+		scale:  clamp(b.Unit*math.Exp(power), minScale, 100),
+		tail:   max(1e-3, maxTail/(1+math.Exp(-c[tailWeight]))),
 	}
 }
 
 // errorInputs are those of the forest of errors.
-func errorInputs(x []float64, o opinion) []float64 {
-	return append(slices.Clip(x), (o.means[byForest]+o.means[byBoost]+o.means[byNetworks])/3)
+func errorInputs(x []float64, base basePrediction) []float64 {
+	return append(slices.Clip(x), (base.means[byForest]+base.means[byBoost]+base.means[byNetworks])/3)
 }
 
 // guessAt is guess for a new row.
-func (b *blend) guessAt(x []float64, o opinion) logistic {
-	o.usualError = b.Errors.Predict(errorInputs(x, o)).Mean * b.Unit
-	return b.guess(o)
+func (b *blend) guessAt(x []float64, base basePrediction) logistic {
+	base.localError = b.Errors.Predict(errorInputs(x, base)).Mean * b.Unit
+	return b.guess(base)
 }
 
-// fitBlend fits the coefficients twice: the errors of the first fit are a sign for the second.
+// fitBlend fits the coefficients twice: the errors of the first fit are a predictor for the second.
 // It also returns each training row's held-out guess.
-func fitBlend(ctx context.Context, d learner.Data, places []atom, heldOut []opinion) (*blend, []logistic, error) {
+func fitBlend(ctx context.Context, d learner.Data, places []atom, heldOut []basePrediction) (*blend, []logistic, error) {
 	b, n := &blend{Unit: math.Inf(1)}, float64(len(heldOut))
 	var errs [learners]float64
-	for i, o := range heldOut {
-		for k, mean := range o.means {
+	for i, base := range heldOut {
+		for k, mean := range base.means {
 			errs[k] += math.Abs(mean-d.Y[i]) / n
 		}
 	}
-	b.Unit = max(floats.Min(errs[:]), leastScale)
+	b.Unit = max(floats.Min(errs[:]), minScale)
 	for k, e := range errs {
-		b.Coefficients[k] = -2 * math.Log(max(e, leastScale)/b.Unit)
+		b.Coefficients[k] = -2 * math.Log(max(e, minScale)/b.Unit)
 	}
 	start := b.Coefficients
-	for _, o := range heldOut {
-		b.MeanSpread += b.sign(o.spread) / n
+	for _, base := range heldOut {
+		b.MeanSpread += b.logSize(base.spread) / n
 	}
-	b.MeanUsualError = b.sign(0)
+	b.MeanLocalError = b.logSize(0)
 	b.maximize(ctx, start, places, heldOut)
 
 	sizes := learner.Data{X: make([][]float64, len(d.Y)), Y: make([]float64, len(d.Y)), Effort: d.Effort / 2, Seed: d.Seed}
-	for i, o := range heldOut {
-		centre := b.guess(o).centre
+	for i, base := range heldOut {
+		centre, at := b.guess(base).centre, places[i]
+		sizes.X[i] = errorInputs(d.X[i], base)
 		// A centre that lies deep in an open cell has made no error.
-		if sizes.X[i] = errorInputs(d.X[i], o); places[i].Low > -far && places[i].High < far || centre < places[i].Low || centre > places[i].High {
+		if at.Low > -unbounded && at.High < unbounded || centre < at.Low || centre > at.High {
 			sizes.Y[i] = math.Abs(centre-d.Y[i]) / b.Unit
 		}
 	}
@@ -118,16 +119,16 @@ func fitBlend(ctx context.Context, d learner.Data, places []atom, heldOut []opin
 	if err != nil {
 		return nil, nil, err
 	}
-	b.Errors, b.MeanUsualError = forest, 0
+	b.Errors, b.MeanLocalError = forest, 0
 	for i, vote := range votes {
-		heldOut[i].usualError = vote.Mean * b.Unit
-		b.MeanUsualError += b.sign(heldOut[i].usualError) / n
+		heldOut[i].localError = vote.Mean * b.Unit
+		b.MeanLocalError += b.logSize(heldOut[i].localError) / n
 	}
 	b.maximize(ctx, start, places, heldOut)
 
 	guesses := make([]logistic, len(heldOut))
-	for i, o := range heldOut {
-		guesses[i] = b.guess(o)
+	for i, base := range heldOut {
+		guesses[i] = b.guess(base)
 	}
 	// Fitted coefficients suit their own rows a little better than new ones.
 	b.Coefficients[logScale] += math.Log1p(coefficients / n)
@@ -135,8 +136,8 @@ func fitBlend(ctx context.Context, d learner.Data, places []atom, heldOut []opin
 }
 
 // maximize moves the coefficients to the peak of their posterior, under a prior that is centred on start.
-func (b *blend) maximize(ctx context.Context, start [coefficients]float64, places []atom, heldOut []opinion) {
-	rows := learner.EveryFew(len(places), mostBlendRows)
+func (b *blend) maximize(ctx context.Context, start [coefficients]float64, places []atom, heldOut []basePrediction) {
+	rows := learner.EveryFew(len(places), maxBlendRows)
 	best, bestLoss := b.Coefficients, math.Inf(1)
 	loss := func(c []float64) float64 {
 		b.Coefficients = [coefficients]float64(c)
@@ -166,8 +167,8 @@ func (b *blend) maximize(ctx context.Context, start [coefficients]float64, place
 }
 
 func (b *blend) validate(inputs int) error {
-	if b == nil || !(b.Unit >= leastScale) {
-		return fmt.Errorf("the blend is missing, or its unit is below %g", leastScale)
+	if b == nil || !(b.Unit >= minScale) {
+		return fmt.Errorf("the blend is missing, or its unit is below %g", minScale)
 	}
 	return b.Errors.Validate(inputs + 1)
 }

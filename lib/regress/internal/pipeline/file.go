@@ -1,0 +1,118 @@
+package pipeline
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+)
+
+// A model file is the line "varpath model N", then the model's parts as gzipped JSON.
+// Gzip's checksum catches a file that is cut short or damaged.
+const (
+	magic = "varpath model "
+	// maxModelBytes bounds a file, both packed and unpacked.
+	maxModelBytes = 512 << 20
+)
+
+var errTooLarge = fmt.Errorf("the model is larger than the limit of %d MiB", maxModelBytes>>20)
+
+// Encode returns the contents of a model file.
+func (m *Model) Encode(version int) ([]byte, error) {
+	text, err := json.Marshal(m)
+	if err != nil {
+		return nil, err
+	}
+	if len(text) > maxModelBytes {
+		return nil, errTooLarge
+	}
+	file := bytes.NewBufferString(magic + strconv.Itoa(version) + "\n")
+	packer := gzip.NewWriter(file)
+	_, err = packer.Write(text)
+	err = errors.Join(err, packer.Close())
+	return file.Bytes(), err
+}
+
+// Decode reads a model file of any version up to the newest.
+func Decode(r io.Reader, newest int) (Model, error) {
+	if err := readVersion(r, newest); err != nil {
+		return Model{}, err
+	}
+	damaged := func(cause error) error {
+		if errors.Is(cause, io.EOF) || errors.Is(cause, io.ErrUnexpectedEOF) {
+			return errors.New("the model file is cut short: copy it again, or fit again")
+		}
+		return fmt.Errorf("the model file is damaged (%w): copy it again, or fit again", cause)
+	}
+	unpacker, err := gzip.NewReader(io.LimitReader(r, maxModelBytes))
+	if err != nil {
+		return Model{}, damaged(err)
+	}
+	text, err := io.ReadAll(io.LimitReader(unpacker, maxModelBytes+1))
+	if err != nil {
+		return Model{}, damaged(err)
+	}
+	if len(text) > maxModelBytes {
+		return Model{}, errTooLarge
+	}
+	var m Model
+	if err := json.Unmarshal(text, &m); err != nil {
+		return Model{}, damaged(err)
+	}
+	if err := m.validate(); err != nil {
+		return Model{}, damaged(err)
+	}
+	return m, nil
+}
+
+// readVersion reads the first line, and no further.
+func readVersion(r io.Reader, newest int) error {
+	var line []byte
+	for next := []byte{0}; len(line) < len(magic)+10 && next[0] != '\n'; line = append(line, next[0]) {
+		if _, err := io.ReadFull(r, next); errors.Is(err, io.EOF) {
+			if bytes.HasPrefix([]byte(magic), line) || bytes.HasPrefix(line, []byte(magic)) {
+				return errors.New("the model file is empty or cut short: copy it again, or fit again")
+			}
+			break
+		} else if err != nil {
+			return err
+		}
+	}
+	number, isModel := bytes.CutPrefix(bytes.TrimSpace(line), []byte(magic))
+	switch version, err := strconv.Atoi(string(number)); {
+	case !isModel || err != nil || version < 1:
+		return errors.New(`this is not a model file: "varpath fit" writes one`)
+	case version > newest:
+		return fmt.Errorf("the model file has version %d, and this varpath reads up to %d: use a newer varpath", version, newest)
+	}
+	return nil
+}
+
+func (m *Model) validate() error {
+	if m.Schema == nil {
+		return errors.New("it describes no columns")
+	}
+	if err := m.Schema.Validate(); err != nil {
+		return err
+	}
+	inputs, targets := len(m.Inputs), len(m.Targets)
+	if inputs != len(m.Schema.Features()) || targets != len(m.Schema.Targets) || (m.Joint != nil) != (targets > 1) {
+		return errors.New("its parts do not fit its columns")
+	}
+	var err error
+	for _, w := range m.Inputs {
+		err = cmp.Or(err, w.validate())
+	}
+	for _, g := range m.Targets {
+		err = cmp.Or(err, g.Axis.validate(), g.Means.validate(inputs), g.Blend.validate(inputs),
+			validateDiffusion(g.Diffusion, inputs, 1))
+	}
+	if m.Joint != nil {
+		err = cmp.Or(err, validateDiffusion(m.Joint, inputs, targets))
+	}
+	return err
+}
