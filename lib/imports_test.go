@@ -17,13 +17,13 @@ var layers = [][]string{
 }
 
 func TestImportsRunOneWay(t *testing.T) {
-	const prefix = "github.com/varpath/varpath/lib/"
-	listing, err := exec.Command("go", "list", "-f", `{{if .GoFiles}}{{.ImportPath}} {{join .Imports " "}}{{end}}`, "./...").Output()
+	const format = `{{if .GoFiles}}{{.ImportPath}} {{join .Imports " "}}{{end}}`
+	listing, err := exec.Command("go", "list", "-f", format, "./...").Output()
 	if err != nil || len(listing) == 0 {
 		t.Fatalf("go list gave %q, %v", listing, err)
 	}
 	layer := func(path string) int {
-		return slices.IndexFunc(layers, func(row []string) bool { return slices.Contains(row, strings.TrimPrefix(path, prefix)) })
+		return slices.IndexFunc(layers, func(row []string) bool { return slices.Contains(row, strings.TrimPrefix(path, libPath)) })
 	}
 	for line := range strings.Lines(string(listing)) {
 		paths := strings.Fields(line)
@@ -31,8 +31,8 @@ func TestImportsRunOneWay(t *testing.T) {
 			t.Errorf("%s has no layer", paths[0])
 		}
 		for _, imported := range paths[1:] {
-			if strings.HasPrefix(imported, prefix) && layer(imported) >= layer(paths[0]) ||
-				strings.Contains(imported, "/gonb") && paths[0] != prefix+"show" {
+			if strings.HasPrefix(imported, libPath) && layer(imported) >= layer(paths[0]) ||
+				strings.Contains(imported, "/gonb") && paths[0] != libPath+"show" {
 				t.Errorf("%s imports %s", paths[0], imported)
 			}
 		}

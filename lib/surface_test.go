@@ -26,7 +26,9 @@ var exportedPackages = sync.OnceValues(func() (packages []*types.Package, err er
 		return nil, fmt.Errorf("go list: %w", err)
 	}
 	files := map[string]string{}
-	compiled := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) { return os.Open(files[path]) })
+	compiled := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) {
+		return os.Open(files[path])
+	})
 	for line := range strings.Lines(string(listing)) {
 		path, file, _ := strings.Cut(strings.TrimSpace(line), " ")
 		if files[path] = file; isInternal(path) {
@@ -72,7 +74,8 @@ func describe(packages []*types.Package, released []string) []string {
 	s, objects := &surface{names: map[*types.TypeName]string{}}, exportedObjects(packages)
 	for _, hasClaim := range []func(*types.TypeName) bool{
 		func(o *types.TypeName) bool {
-			return slices.ContainsFunc(released, func(line string) bool { return strings.HasPrefix(line, "type "+qualified(o)+" is ") })
+			prefix := "type " + qualified(o) + " is "
+			return slices.ContainsFunc(released, func(line string) bool { return strings.HasPrefix(line, prefix) })
 		},
 		func(o *types.TypeName) bool { return !o.IsAlias() },
 		func(o *types.TypeName) bool { return isHidden(types.Unalias(o.Type()).(*types.Named).Obj()) },
@@ -109,7 +112,9 @@ func isHidden(o *types.TypeName) bool {
 	return o.Pkg() != nil && strings.HasPrefix(o.Pkg().Path(), libPath) && (isInternal(o.Pkg().Path()) || !o.Exported())
 }
 
-func (s *surface) add(format string, args ...any) { s.lines = append(s.lines, fmt.Sprintf(format, args...)) }
+func (s *surface) add(format string, args ...any) {
+	s.lines = append(s.lines, fmt.Sprintf(format, args...))
+}
 
 func (s *surface) addType(name string, t *types.Named) {
 	if fields, ok := t.Underlying().(*types.Struct); ok {
@@ -160,7 +165,8 @@ func (s *surface) spell(t types.Type) string {
 		if !t.IsMethodSet() {
 			return t.String()
 		}
-		return "interface{" + joined(t.NumMethods(), t.Method, func(m *types.Func) string { return m.Name() + s.signature(m.Signature()) }) + "}"
+		method := func(m *types.Func) string { return m.Name() + s.signature(m.Signature()) }
+		return "interface{" + joined(t.NumMethods(), t.Method, method) + "}"
 	case *types.Named:
 		if arguments := t.TypeArgs(); arguments.Len() > 0 {
 			return s.name(t.Origin()) + "[" + joined(arguments.Len(), arguments.At, s.spell) + "]"

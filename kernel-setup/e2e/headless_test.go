@@ -38,6 +38,26 @@ func TestAFailingCellFailsTheRun(t *testing.T) {
 	}
 }
 
+func TestARefusalIsOneLineAndABugKeepsItsStack(t *testing.T) {
+	needKernel(t)
+	t.Setenv("GOTRACEBACK", "")
+	const start = importShow + `import "github.com/varpath/varpath/lib/dataset"` + "\n%%\n"
+	for _, c := range []struct {
+		expression, want string
+		stack            bool
+	}{
+		{"dataset.Column(dataset.Rows(1), 2)", "panic: there is no column 2 in row 0", false},
+		{"dataset.Rows(1)[2]", "index out of range", true},
+	} {
+		source := start + `show.Textf("%v", ` + c.expression + ")"
+		output, err := runNotebooks(writeNotebook(t, filepath.Join(spaciousDir(t), "bad.ipynb"), code(source)))
+		if err == nil || !strings.Contains(output, c.want) || strings.Contains(output, "goroutine") != c.stack {
+			t.Errorf("want a failure that says %q (with a stack: %t), got %v:\n%s", c.want, c.stack, err, output)
+		}
+		t.Log(output)
+	}
+}
+
 func TestSavingIsAskedForAndRepeatable(t *testing.T) {
 	needKernel(t)
 	path := writeNotebook(t, filepath.Join(spaciousDir(t), "good.ipynb"),

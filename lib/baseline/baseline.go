@@ -103,7 +103,8 @@ func Train(ctx context.Context, data dataset.Splits, recipe Recipe) (*Model, err
 				y = engine.AppendFloats(y, data.YScale.Standardize(data.Train.Y[example]))
 				seeds[i] = random.Uint32()
 			}
-			return []*tensors.Tensor{engine.Matrix(x, len(examples)), engine.Matrix(seeds, len(examples)), engine.Matrix(y, len(examples))}
+			return []*tensors.Tensor{engine.Matrix(x, len(examples)), engine.Matrix(seeds, len(examples)),
+				engine.Matrix(y, len(examples))}
 		},
 		Loss: func(weights, batch []*graph.Node) *graph.Node {
 			mean, logVar := recipe.predict(weights, batch[0], batch[1])
@@ -120,7 +121,8 @@ func Train(ctx context.Context, data dataset.Splits, recipe Recipe) (*Model, err
 
 func (m *Model) layout() engine.Layout {
 	width := m.Recipe.Width
-	return slices.Concat(engine.Linear(len(m.XScale.Mean), width), slices.Repeat(engine.Linear(width, width), m.Recipe.Depth-1), engine.Linear(width, 2))
+	return slices.Concat(engine.Linear(len(m.XScale.Mean), width), slices.Repeat(engine.Linear(width, width), m.Recipe.Depth-1),
+		engine.Linear(width, 2))
 }
 
 // predict returns the standardized mean and log variance for each row of x.

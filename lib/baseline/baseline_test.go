@@ -30,7 +30,8 @@ func TestBaselinesLearnTheMeanAndTheNoise(t *testing.T) {
 			t.Fatal(err)
 		}
 		for i, x := range inputs {
-			if mean, variance := stat.MeanVariance(samples[i], nil); math.Abs(mean-task.Mean(x[0])) > 0.7 || math.Abs(variance/task.Var(x[0])-1) > 0.25 {
+			if mean, variance := stat.MeanVariance(samples[i], nil); math.Abs(mean-task.Mean(x[0])) > 0.7 ||
+				math.Abs(variance/task.Var(x[0])-1) > 0.25 {
 				t.Errorf("%s at x = %g: the mean is %g and the variance %g", recipe.Name(), x[0], mean, variance)
 			}
 		}

@@ -25,6 +25,9 @@ const MaxSamples = 100_000
 // Sample returns, for each input, samples μ + σ·ε in the data's units.
 // MC Dropout makes a new pass through the network for each sample.
 func (m *Model) Sample(ctx context.Context, inputs [][]float64, samples int, randomSeed uint64) ([][]float64, error) {
+	if m == nil {
+		return nil, errors.New("there is no model: get one from Train")
+	}
 	if samples < 1 || samples > MaxSamples {
 		return nil, fmt.Errorf("the number of samples %d must be from 1 to %d", samples, MaxSamples)
 	}
@@ -65,7 +68,9 @@ func (m *Model) Sample(ctx context.Context, inputs [][]float64, samples int, ran
 	return draws, nil
 }
 
-func (m *Model) sampleAt(program *engine.Program, weights *tensors.Tensor, x []float64, samples int, random *rand.Rand) ([]float64, error) {
+func (m *Model) sampleAt(
+	program *engine.Program, weights *tensors.Tensor, x []float64, samples int, random *rand.Rand,
+) ([]float64, error) {
 	if err := dataset.CheckRow(x, len(m.XScale.Mean)); err != nil {
 		return nil, err
 	}

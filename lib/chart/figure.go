@@ -21,6 +21,7 @@ import (
 	"gonum.org/v1/plot"
 
 	"github.com/varpath/varpath/lib/chart/internal/render"
+	"github.com/varpath/varpath/lib/internal/misuse"
 )
 
 // Figure is one panel or a [Grid] of them. Its methods change it and return it.
@@ -63,8 +64,13 @@ func Grid(columns int, panels ...*Figure) *Figure {
 
 const maxPanels = 64
 
+func (f *Figure) checkNotNil() {
+	misuse.If(f == nil, "chart: the figure is nil: start one with New or Grid")
+}
+
 // fail keeps the first error for rendering to report.
 func (f *Figure) fail(err error) *Figure {
+	f.checkNotNil()
 	if f.err == nil {
 		f.err = err
 	}
@@ -72,6 +78,7 @@ func (f *Figure) fail(err error) *Figure {
 }
 
 func (f *Figure) each(change func(*render.Panel)) *Figure {
+	f.checkNotNil()
 	for i := range f.page.Panels {
 		change(&f.page.Panels[i])
 	}
@@ -80,6 +87,7 @@ func (f *Figure) each(change func(*render.Panel)) *Figure {
 
 // Title sets a grid's overall title, or replaces the title of a single panel.
 func (f *Figure) Title(title string) *Figure {
+	f.checkNotNil()
 	if len(f.page.Panels) == 1 {
 		f.page.Panels[0].Title = title
 	} else {
@@ -90,18 +98,21 @@ func (f *Figure) Title(title string) *Figure {
 
 // Letters puts (a), (b), … before the panels' titles.
 func (f *Figure) Letters() *Figure {
+	f.checkNotNil()
 	f.page.Letters = true
 	return f
 }
 
 // ShareY gives the panels in each row of a grid one automatic y range, so that they can be compared.
 func (f *Figure) ShareY() *Figure {
+	f.checkNotNil()
 	f.page.ShareY = true
 	return f
 }
 
 // Note adds a small caption under the figure. A repeated note appears once.
 func (f *Figure) Note(text string) *Figure {
+	f.checkNotNil()
 	if text != "" && !slices.Contains(f.page.Notes, text) {
 		f.page.Notes = append(f.page.Notes, text)
 	}
@@ -110,6 +121,7 @@ func (f *Figure) Note(text string) *Figure {
 
 // Size sets the whole figure's size in inches, each from 1 to 40.
 func (f *Figure) Size(width, height float64) *Figure {
+	f.checkNotNil()
 	if !(width >= 1 && width <= 40 && height >= 1 && height <= 40) {
 		return f.fail(fmt.Errorf("the size is %g × %g inches, but each must be from 1 to 40", width, height))
 	}
@@ -119,6 +131,7 @@ func (f *Figure) Size(width, height float64) *Figure {
 
 // DPI sets the PNG's pixels per inch, from 36 to 600. The default is 144.
 func (f *Figure) DPI(dpi int) *Figure {
+	f.checkNotNil()
 	if dpi < 36 || dpi > 600 {
 		return f.fail(fmt.Errorf("the resolution is %d dpi, but must be from 36 to 600", dpi))
 	}

@@ -36,6 +36,7 @@ func (f *Figure) ColorRange(lo, hi float64) *Figure {
 }
 
 func (f *Figure) addHeat(label string, x, y []float64, z [][]float64, signed bool) *Figure {
+	f.checkNotNil()
 	if len(x) < 2 || len(y) < 2 || !slices.IsSorted(x) || !slices.IsSorted(y) {
 		return f.failSeries(label, errors.New("a heat map needs at least two x and two y, in increasing order"))
 	}

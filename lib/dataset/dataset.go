@@ -4,6 +4,8 @@ package dataset
 import (
 	"fmt"
 	"math"
+
+	"github.com/varpath/varpath/lib/internal/misuse"
 )
 
 // Set is a list of examples in the data's own units: row i of X goes with row i of Y.
@@ -16,6 +18,7 @@ func (s Set) Len() int { return len(s.X) }
 
 // Head returns the first n examples, or all of them if there are fewer.
 func (s Set) Head(n int) Set {
+	misuse.If(len(s.X) != len(s.Y), "the set has %d inputs but %d responses", len(s.X), len(s.Y))
 	n = max(0, min(n, s.Len()))
 	return Set{X: s.X[:n], Y: s.Y[:n]}
 }
@@ -92,6 +95,9 @@ func CheckRow(row []float64, length int) error {
 func Column(rows [][]float64, j int) []float64 {
 	column := make([]float64, len(rows))
 	for i, row := range rows {
+		if j < 0 || j >= len(row) {
+			misuse.Check(fmt.Errorf("there is no column %d in row %d, which has %d values", j, i, len(row)))
+		}
 		column[i] = row[j]
 	}
 	return column

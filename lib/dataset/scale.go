@@ -5,9 +5,11 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/varpath/varpath/lib/internal/misuse"
 )
 
-// Scale is the mean and standard deviation of each column.
+// Scale is the mean and standard deviation of each column. Its methods panic on values that do not fit it.
 type Scale struct {
 	Mean, SD []float64
 }
@@ -17,6 +19,8 @@ func ScaleOf(rows [][]float64) Scale {
 	if len(rows) == 0 {
 		return Scale{}
 	}
+	ragged := slices.ContainsFunc(rows, func(row []float64) bool { return len(row) != len(rows[0]) })
+	misuse.If(ragged, "the rows differ in length, so they have no scale")
 	scale := Identity(len(rows[0]))
 	for j := range scale.Mean {
 		column := Column(rows, j)
@@ -29,6 +33,7 @@ func ScaleOf(rows [][]float64) Scale {
 
 // Identity returns the scale that leaves rows of the given length as they are.
 func Identity(length int) Scale {
+	misuse.If(length < 0, "a scale cannot have %d columns", length)
 	return Scale{Mean: make([]float64, length), SD: slices.Repeat([]float64{1}, length)}
 }
 
@@ -46,8 +51,23 @@ func (s Scale) Validate(length int) error {
 	return nil
 }
 
+// columns returns the length of the rows that the scale is for.
+func (s Scale) columns() int {
+	misuse.If(len(s.Mean) != len(s.SD), "the scale has %d means but %d standard deviations", len(s.Mean), len(s.SD))
+	misuse.If(len(s.Mean) == 0, "the scale is empty: get one from ScaleOf or Identity")
+	return len(s.Mean)
+}
+
+func (s Scale) checkWholeRows(values []float64) {
+	if n := s.columns(); len(values)%n != 0 {
+		misuse.Check(fmt.Errorf("%d values are not whole rows for a scale of %d columns", len(values), n))
+	}
+}
+
 // Standardize returns the row in standardized units.
 func (s Scale) Standardize(row []float64) []float64 {
+	misuse.If(len(row) != s.columns(), "the row has %d values, but the scale is for rows of %d", len(row), len(s.Mean))
+	misuse.If(slices.Contains(s.SD, 0), "the scale has a standard deviation of zero")
 	standard := make([]float64, len(row))
 	for j, v := range row {
 		standard[j] = (v - s.Mean[j]) / s.SD[j]
@@ -57,6 +77,7 @@ func (s Scale) Standardize(row []float64) []float64 {
 
 // Restore returns standardized values in the data's own units. They may be several rows, end to end.
 func (s Scale) Restore(values []float64) []float64 {
+	s.checkWholeRows(values)
 	restored := make([]float64, len(values))
 	for i, v := range values {
 		j := i % len(s.Mean)
@@ -67,6 +88,7 @@ func (s Scale) Restore(values []float64) []float64 {
 
 // RestoreVar is Restore for variances.
 func (s Scale) RestoreVar(variances []float64) []float64 {
+	s.checkWholeRows(variances)
 	restored := make([]float64, len(variances))
 	for i, v := range variances {
 		sd := s.SD[i%len(s.SD)]

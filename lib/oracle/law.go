@@ -12,10 +12,11 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/varpath/varpath/lib/dataset"
+	"github.com/varpath/varpath/lib/internal/misuse"
 	"github.com/varpath/varpath/lib/ou"
 )
 
-// Law is a Gaussian mixture. Its methods expect one that passes Validate.
+// Law is a Gaussian mixture. Its methods expect one that passes Validate, and panic if its lengths do not fit.
 type Law []Component
 
 // Component is one Gaussian of a mixture.
@@ -53,11 +54,14 @@ func Mix(weights []float64, laws ...Law) Law {
 }
 
 // Dim returns the length of the response.
-func (l Law) Dim() int { return len(l[0].Mean) }
+func (l Law) Dim() int {
+	l.checkLengths()
+	return len(l[0].Mean)
+}
 
 // Validate reports weights that are not probabilities and covariances that are not positive definite.
 func (l Law) Validate() error {
-	if len(l) == 0 || l.Dim() == 0 {
+	if len(l) == 0 || len(l[0].Mean) == 0 {
 		return errors.New("the law is empty (Mix needs one weight for each law)")
 	}
 	total := 0.0
@@ -66,7 +70,7 @@ func (l Law) Validate() error {
 			return fmt.Errorf("the weight %g is not a probability", c.Weight)
 		}
 		total += c.Weight
-		if err := c.validate(l.Dim()); err != nil {
+		if err := c.validate(len(l[0].Mean)); err != nil {
 			return err
 		}
 	}
@@ -74,6 +78,16 @@ func (l Law) Validate() error {
 		return fmt.Errorf("the weights add up to %g, not to 1", total)
 	}
 	return nil
+}
+
+// checkLengths is cheap enough for every call, and leaves naming the fault to Validate.
+func (l Law) checkLengths() {
+	misfit := func(row []float64) bool { return len(row) == 0 || len(row) != len(l[0].Mean) }
+	if len(l) == 0 || slices.ContainsFunc(l, func(c Component) bool {
+		return misfit(c.Mean) || len(c.Cov) != len(c.Mean) || slices.ContainsFunc(c.Cov, misfit)
+	}) {
+		misuse.Check(l.Validate())
+	}
 }
 
 func (c Component) validate(dim int) error {
@@ -119,6 +133,8 @@ func (c Component) axes() (variances []float64, axes [][]float64) {
 
 // Rand draws one response.
 func (l Law) Rand(random *rand.Rand) []float64 {
+	l.checkLengths()
+	misuse.If(random == nil || *random == rand.Rand{}, "there is no random source: get one from rand.New")
 	pick := 0
 	for u := random.Float64() - l[0].Weight; u >= 0 && pick < len(l)-1; u -= l[pick].Weight {
 		pick++
@@ -143,9 +159,9 @@ func (l Law) Mean() []float64 {
 // Cov returns the covariance matrix of Y.
 func (l Law) Cov() [][]float64 {
 	mean := l.Mean()
-	cov := make([][]float64, l.Dim())
+	cov := make([][]float64, len(mean))
 	for i := range cov {
-		cov[i] = make([]float64, l.Dim())
+		cov[i] = make([]float64, len(mean))
 		for j := range cov[i] {
 			for _, c := range l {
 				cov[i][j] += c.Weight * (c.Cov[i][j] + (c.Mean[i]-mean[i])*(c.Mean[j]-mean[j]))
@@ -162,15 +178,18 @@ func (l Law) Density(y float64) float64 { return l.average(distuv.Normal.Prob, y
 func (l Law) CDF(y float64) float64 { return l.average(distuv.Normal.CDF, y) }
 
 func (l Law) average(f func(distuv.Normal, float64) float64, y float64) float64 {
+	l.checkLengths()
 	total := 0.0
 	for _, c := range l {
 		total += c.Weight * f(distuv.Normal{Mu: c.Mean[0], Sigma: math.Sqrt(c.Cov[0][0])}, y)
 	}
+	misuse.If(math.IsNaN(total) && !math.IsNaN(y), "the law needs finite means and positive variances")
 	return total
 }
 
 // Standardize returns the law in the standardized units of a scale.
 func (l Law) Standardize(scale dataset.Scale) Law {
+	l.checkLengths()
 	return l.transform(scale.Standardize, func(i, j int, cov float64) float64 { return cov / (scale.SD[i] * scale.SD[j]) })
 }
 

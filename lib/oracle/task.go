@@ -10,6 +10,7 @@ import (
 	"math"
 
 	"github.com/varpath/varpath/lib/dataset"
+	"github.com/varpath/varpath/lib/internal/misuse"
 	"github.com/varpath/varpath/lib/internal/seed"
 )
 
@@ -75,10 +76,10 @@ func (t Task) Inputs(n int) [][]float64 {
 }
 
 // Mean returns μ(x), in the data's units. For a vector response it is the first coordinate's.
-func (t Task) Mean(x float64) float64 { return t.Law(x).Mean()[0] }
+func (t Task) Mean(x float64) float64 { return t.law(x).Mean()[0] }
 
 // Var returns σ²(x), in the data's units. For a vector response it is the first coordinate's.
-func (t Task) Var(x float64) float64 { return t.Law(x).Cov()[0][0] }
+func (t Task) Var(x float64) float64 { return t.law(x).Cov()[0][0] }
 
 // Means returns μ(x) at each input.
 func (t Task) Means(inputs [][]float64) []float64 { return at(inputs, t.Mean) }
@@ -86,9 +87,15 @@ func (t Task) Means(inputs [][]float64) []float64 { return at(inputs, t.Mean) }
 // Vars returns σ²(x) at each input.
 func (t Task) Vars(inputs [][]float64) []float64 { return at(inputs, t.Var) }
 
+func (t Task) law(x float64) Law {
+	misuse.If(t.Law == nil, "task %q has no Law", t.Name)
+	return t.Law(x)
+}
+
 func at(inputs [][]float64, f func(float64) float64) []float64 {
 	values := make([]float64, len(inputs))
 	for i, x := range inputs {
+		misuse.If(len(x) == 0, "input %d is empty", i)
 		values[i] = f(x[0])
 	}
 	return values

@@ -53,7 +53,8 @@ func TestSplitsHaveStreamsOfTheirOwn(t *testing.T) {
 	small, _ := oracle.Sine.Draw(oracle.Sizes{Train: 10, Validation: 5, Test: 5}, 1)
 	large, _ := oracle.Sine.Draw(oracle.Sizes{Train: 20, Validation: 5, Test: 5}, 1)
 	other, _ := oracle.Sine.Draw(oracle.Sizes{Train: 10, Validation: 5, Test: 5}, 2)
-	if !reflect.DeepEqual(small.Test, large.Test) || reflect.DeepEqual(small.Test, other.Test) || reflect.DeepEqual(small.Test, small.Validation) {
+	if !reflect.DeepEqual(small.Test, large.Test) || reflect.DeepEqual(small.Test, other.Test) ||
+		reflect.DeepEqual(small.Test, small.Validation) {
 		t.Error("the test set must depend on the seed, and not on the other splits")
 	}
 }

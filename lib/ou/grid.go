@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+
+	"github.com/varpath/varpath/lib/internal/misuse"
 )
 
 // The defaults of a Schedule. δ and ρ are the paper's; it gives no T, and 10 is our reading.
@@ -44,6 +46,7 @@ func (g Grid) MaxRatio() float64 {
 	for k := 1; k < len(g); k++ {
 		ratio = max(ratio, (g[k]-g[k-1])/NoiseVar(g[k-1]))
 	}
+	misuse.If(math.IsNaN(ratio), "the grid's times must be positive and finite")
 	return ratio
 }
 

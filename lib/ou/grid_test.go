@@ -35,7 +35,8 @@ func TestStepRuleFindsTheShortestGrid(t *testing.T) {
 		}
 		shorter, _ := ou.Schedule{}.Grid(grid.Steps() - 1)
 		if grid.MaxRatio() > limit || shorter.MaxRatio() <= limit {
-			t.Errorf("limit %g: K = %d has the ratio %g, and K − 1 has %g", limit, grid.Steps(), grid.MaxRatio(), shorter.MaxRatio())
+			t.Errorf("limit %g: K = %d has the ratio %g, and K − 1 has %g",
+				limit, grid.Steps(), grid.MaxRatio(), shorter.MaxRatio())
 		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"errors"
 
 	"github.com/gomlx/gomlx/pkg/core/graph"
+
+	"github.com/varpath/varpath/lib/internal/misuse"
 )
 
 // Score is a conditional score field s(t, y, x) (equation 3), written as a GoMLX graph.
@@ -44,11 +46,13 @@ type Query struct {
 
 // PerRow spreads values that were computed once per input over the rows.
 func (q Query) PerRow(perInput *graph.Node) *graph.Node {
+	misuse.If(perInput == nil || q.Owner == nil, "PerRow needs values, and a query with an Owner")
 	return graph.Gather(perInput, q.Owner)
 }
 
 // Plus returns the score s(t, y, x) + term(t, y): the way to plant a known error in an oracle.
 func (s Score) Plus(term func(t, y *graph.Node) *graph.Node) Score {
+	misuse.If(term == nil, "the term to add to the score is nil")
 	if base := s.Graph; base != nil {
 		s.Graph = func(q Query) *graph.Node { return graph.Add(base(q), term(q.T, q.Y)) }
 	}

@@ -44,8 +44,8 @@ func (c SolverCheck) String() string {
 	case c.FromSteps > c.Typical/3:
 		return fmt.Sprintf("%s with %d steps should not be trusted: %s. More steps would help.", c.Solver, c.Steps, size)
 	default:
-		return fmt.Sprintf("%s with %d steps should not be trusted: %s. The cause is the learned score, so more steps would do little.",
-			c.Solver, c.Steps, size)
+		return fmt.Sprintf("%s with %d steps should not be trusted: %s. "+
+			"The cause is the learned score, so more steps would do little.", c.Solver, c.Steps, size)
 	}
 }
 

@@ -46,7 +46,8 @@ func fixture(t testing.TB) (*Model, *Table) {
 
 func summaries(t *testing.T, version int) (rows [][]float64) {
 	model := must(Load(fixturePath(version, "model")))
-	for _, p := range must(model.Predict(t.Context(), must(model.ReadFile(t.Context(), "testdata/rows.csv", Format{})), Solving{})) {
+	table := must(model.ReadFile(t.Context(), "testdata/rows.csv", Format{}))
+	for _, p := range must(model.Predict(t.Context(), table, Solving{})) {
 		for _, law := range p.Laws {
 			rows = append(rows, []float64{law.Mean(), law.SD(), law.CDF(2)})
 		}

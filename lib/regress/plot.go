@@ -1,6 +1,8 @@
 package regress
 
 import (
+	"fmt"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/varpath/varpath/lib/chart"
@@ -16,6 +18,9 @@ func CalibrationPlot(scores []Scores) (*chart.Figure, error) {
 		coverage, err := s.PIT.Coverage(levels)
 		if err != nil {
 			return nil, err
+		}
+		if len(s.Mean) == 0 || len(s.Mean) != len(s.Observed) {
+			return nil, fmt.Errorf("the scores of %q have %d means for %d observed values", s.Target, len(s.Mean), len(s.Observed))
 		}
 		heights := make([]float64, bins)
 		for _, p := range s.PIT {

@@ -31,6 +31,9 @@ func Gonum(p *plot.Plot) Picture { return gonumPicture{p} }
 type gonumPicture struct{ plot *plot.Plot }
 
 func (g gonumPicture) PNG() ([]byte, error) {
+	if g.plot == nil {
+		return nil, errors.New("show: the plot is nil")
+	}
 	canvas := vgimg.NewWith(vgimg.UseWH(7*vg.Inch, 4*vg.Inch), vgimg.UseDPI(pictureDPI))
 	g.plot.Draw(draw.New(canvas))
 	var encoded bytes.Buffer

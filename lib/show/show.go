@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"html"
 	"os"
+	"runtime/debug"
 
 	"github.com/janpfeifer/gonb/gonbui"
 	"github.com/janpfeifer/gonb/gonbui/protocol"
@@ -18,11 +19,20 @@ import (
 // literal is the class that keeps MathJax from reading dollar signs as formulas.
 const literal = "mathjax_ignore tex2jax_ignore"
 
+// The kernel sets GOTRACEBACK=none, so that the library's refusal of an argument can be one line: see package misuse.
+// Any other panic is a bug, and its reader needs the line on which it happened.
+func init() {
+	if gonbui.IsNotebook {
+		debug.SetTraceback("single")
+	}
+}
+
 // Textf shows a paragraph, formatted as by fmt.Printf. It is plain text, never HTML or Markdown.
 // Unlike printed text, it keeps its place among pictures and tables.
 func Textf(format string, args ...any) {
 	text := fmt.Sprintf(format, args...)
-	display(output{text: text, html: fmt.Sprintf(`<p class="%s" style="white-space:pre-wrap">%s</p>`, literal, html.EscapeString(text))})
+	display(output{text: text,
+		html: fmt.Sprintf(`<p class="%s" style="white-space:pre-wrap">%s</p>`, literal, html.EscapeString(text))})
 }
 
 // Must returns v, unless err ends the cell as in [Check].

@@ -42,6 +42,9 @@ func readFile(ctx context.Context, path string, options Options, known *expectat
 
 // read reads a table. At training time nothing is known, and known is nil.
 func read(ctx context.Context, r io.Reader, options Options, known *expectation) (*Table, error) {
+	if r == nil {
+		return nil, errors.New("the reader is nil")
+	}
 	options, err := options.normalized()
 	if err != nil {
 		return nil, err

@@ -8,6 +8,8 @@ source "$(dirname "${BASH_SOURCE[0]}")/../../../paths.sh"
 export PATH=$tools:$PATH:$jupyter_env/bin
 export GOFLAGS=$kernel_goflags
 unset GOWORK
+# A program can raise this level but not lower it. lib/show raises it for all panics but the library's own refusals.
+export GOTRACEBACK=${GOTRACEBACK:-none}
 # GoNB runs "go get" for every cell, which would ask the network about each dependency. With the
 # module cache as the first proxy, it asks only about a module that is new.
 modules=$(go env GOMODCACHE)/cache/download

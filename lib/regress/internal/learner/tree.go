@@ -165,7 +165,8 @@ func (t *tree) UnmarshalText(text []byte) error {
 	var waiting []int // splits whose right child is still to come
 	for i := range nodes {
 		stored := data[i*nodeBytes:]
-		nodes[i] = node{input: int32(int16(binary.LittleEndian.Uint16(stored))), value: math.Float32frombits(binary.LittleEndian.Uint32(stored[2:]))}
+		nodes[i] = node{input: int32(int16(binary.LittleEndian.Uint16(stored))),
+			value: math.Float32frombits(binary.LittleEndian.Uint32(stored[2:]))}
 		switch {
 		case nodes[i].input != leaf:
 			waiting = append(waiting, i)

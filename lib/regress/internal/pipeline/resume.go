@@ -39,7 +39,9 @@ func newWorkspace(data *table.Data, settings Settings) (*workspace, error) {
 }
 
 // resumable runs one training, from where an interrupted fit left it.
-func resumable[T any](ctx context.Context, w *workspace, name string, train func(context.Context) (T, error)) (result T, err error) {
+func resumable[T any](
+	ctx context.Context, w *workspace, name string, train func(context.Context) (T, error),
+) (result T, err error) {
 	if w == nil {
 		return train(ctx)
 	}
