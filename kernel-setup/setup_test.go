@@ -59,7 +59,8 @@ func (m machine) expect(condaCalls, runsInPrefix int) {
 	calls, _ := os.ReadFile(filepath.Join(m.cache, "calls"))
 	runs, _ := filepath.Glob(filepath.Join(m.cache, "envs", "*", "run-*"))
 	if got := strings.Count(string(calls), "\n"); got != condaCalls || len(runs) != runsInPrefix {
-		m.t.Errorf("conda ran %d times and the prefix holds the work of %d, want %d and %d", got, len(runs), condaCalls, runsInPrefix)
+		m.t.Errorf("conda ran %d times and the prefix holds the work of %d, want %d and %d",
+			got, len(runs), condaCalls, runsInPrefix)
 	}
 }
 

@@ -79,7 +79,8 @@ func TestASliderIsStillWhenSavedAndMovesWhenRunOrExported(t *testing.T) {
 	browserPath(t)
 	dir := spaciousDir(t)
 	path := writeNotebook(t, filepath.Join(dir, "01-waves.ipynb"),
-		markdown("# Waves & ripples\n\nWhat is $\\sin(k x_0)$ for $k<3$?\n\n$$\\int_0^1 \\boldsymbol{y}\\,dy$$\n\n[Again](01-waves.ipynb), and [notes](notes.txt)."),
+		markdown("# Waves & ripples\n\nWhat is $\\sin(k x_0)$ for $k<3$?\n\n$$\\int_0^1 \\boldsymbol{y}\\,dy$$\n\n"+
+			"[Again](01-waves.ipynb), and [notes](notes.txt)."),
 		program(t, "slider"), code("// Solution\n%%\nshow.Textf(\"answer %d\", 6*7)", "solution"))
 	check(t, os.WriteFile(filepath.Join(dir, "notes.txt"), []byte("notes"), 0o644))
 	if output, err := runNotebooks("--save", path); err != nil {
@@ -98,7 +99,8 @@ func TestASliderIsStillWhenSavedAndMovesWhenRunOrExported(t *testing.T) {
 		if formulas, broken := b.count("mjx-container"), b.count("[data-mjx-error]"); formulas != 3 || broken != 0 {
 			t.Errorf("%d formulas are typeset and %d are broken, want 3 and 0", formulas, broken)
 		}
-		if b.count("details:not([open])") != 1 || !strings.Contains(b.text("document.querySelector('details').textContent"), "answer 42") {
+		if b.count("details:not([open])") != 1 ||
+			!strings.Contains(b.text("document.querySelector('details').textContent"), "answer 42") {
 			t.Error("the solution is not folded away with its answer")
 		}
 		for _, link := range b.eval("[...document.querySelectorAll('main p a')].map(a => decodeURI(a.pathname))").Value.Arr() {

@@ -36,7 +36,8 @@ func TestTheSavedCourseIsWhole(t *testing.T) {
 			check(t, json.Unmarshal(content, &saved))
 			for i, c := range saved.Cells {
 				if c.Type == "code" && (c.Count == 0 || len(c.Source) > 30) {
-					t.Errorf("cell %d must be run and have at most 30 lines: it has the run number %d and %d lines", i+1, c.Count, len(c.Source))
+					t.Errorf("cell %d must be run and have at most 30 lines: it has the run number %d and %d lines",
+						i+1, c.Count, len(c.Source))
 				}
 				for _, link := range localLink.FindAllStringSubmatch(strings.Join(c.Source, ""), -1) {
 					if _, err := os.Stat(link[1]); err != nil && c.Type == "markdown" {

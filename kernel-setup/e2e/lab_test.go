@@ -105,7 +105,8 @@ func startLab(t *testing.T, dir string, env ...string) (address, token string) {
 	// JupyterLab otherwise leaves the cells that are out of sight out of the page.
 	settings := filepath.Join(private, "@jupyterlab", "notebook-extension")
 	check(t, os.MkdirAll(settings, 0o755))
-	check(t, os.WriteFile(filepath.Join(settings, "tracker.jupyterlab-settings"), []byte(`{"windowingMode": "none", "scrollPastEnd": false}`), 0o644))
+	check(t, os.WriteFile(filepath.Join(settings, "tracker.jupyterlab-settings"),
+		[]byte(`{"windowingMode": "none", "scrollPastEnd": false}`), 0o644))
 
 	server := exec.Command("../lab.sh", "--no-browser", "--port="+freePort(t),
 		"--ServerApp.root_dir="+dir, "--LabApp.expose_app_in_browser=True",

@@ -56,7 +56,8 @@ func (b tab) photographNotebook(name string) {
 		time.Sleep(time.Second) // Editors and formulas are drawn when they come into sight.
 		b.photograph(fmt.Sprintf("%s-%02d", name, page))
 		// Pages overlap a little, so that no line is cut in both.
-		if b.number("(n => { const top = n.scrollTop; n.scrollBy(0, n.clientHeight - 60); return n.scrollTop - top | 0 })("+scroller+")") == 0 {
+		const scroll = "(n => { const top = n.scrollTop; n.scrollBy(0, n.clientHeight - 60); return n.scrollTop - top | 0 })"
+		if b.number(scroll+"("+scroller+")") == 0 {
 			return
 		}
 	}

@@ -37,7 +37,8 @@ func TestMain(m *testing.M) {
 func chooseWith(t *testing.T, env ...string) (result outcome) {
 	t.Helper()
 	child := exec.Command(os.Args[0])
-	child.Env = append(os.Environ(), "BACKEND_TEST_CHILD=1", "GOMLX_BACKEND=", "VARPATH_CACHE="+t.TempDir(), "PJRT_PLUGIN_LIBRARY_PATH="+t.TempDir())
+	child.Env = append(os.Environ(), "BACKEND_TEST_CHILD=1", "GOMLX_BACKEND=", "VARPATH_CACHE="+t.TempDir(),
+		"PJRT_PLUGIN_LIBRARY_PATH="+t.TempDir())
 	child.Env = append(child.Env, env...)
 	var stderr bytes.Buffer
 	child.Stderr = &stderr

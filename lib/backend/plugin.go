@@ -41,7 +41,8 @@ func systemPlugins() (plugins []plugin, err error) {
 	// GoMLX's search panics on a file that has a plugin's name and does not load.
 	defer func() {
 		if recover() != nil {
-			err = fmt.Errorf("an XLA plugin on GoMLX's search path (%s, or else ~/.local/lib/go-xla) does not load", pjrt.PJRTPluginPathsEnv)
+			err = fmt.Errorf("an XLA plugin on GoMLX's search path (%s, or else ~/.local/lib/go-xla) does not load",
+				pjrt.PJRTPluginPathsEnv)
 		}
 	}()
 	for _, path := range slices.Sorted(maps.Values(pjrt.AvailablePlugins())) {

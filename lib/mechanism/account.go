@@ -19,7 +19,8 @@ func Account(learnedVar, oracleVar, dataVar []float64) (Accounting, error) {
 	if len(dataVar) == 0 {
 		return Accounting{}, errors.New("account: no inputs")
 	}
-	err := checkVariances(len(dataVar), column{"learnedVar", learnedVar}, column{"oracleVar", oracleVar}, column{"dataVar", dataVar})
+	err := checkVariances(len(dataVar), column{"learnedVar", learnedVar}, column{"oracleVar", oracleVar},
+		column{"dataVar", dataVar})
 	if err != nil {
 		return Accounting{}, fmt.Errorf("account: %w", err)
 	}

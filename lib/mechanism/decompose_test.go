@@ -26,7 +26,8 @@ func near(t *testing.T, what string, got, want float64) {
 // unroll builds a path on the times 1, 2, … from its first variance and each step's J, σ² and r.
 func unroll(K int, start float64, step func(k int) (j, injected, r float64)) Path {
 	zeros := func() []float64 { return make([]float64, K+1) }
-	p := Path{Time: floats.Span(zeros(), 1, float64(K+1)), Mean: zeros(), Var: zeros(), J: zeros(), Injected: zeros(), Remainder: zeros()}
+	p := Path{Time: floats.Span(zeros(), 1, float64(K+1)), Mean: zeros(), Var: zeros(), J: zeros(), Injected: zeros(),
+		Remainder: zeros()}
 	p.Var[K] = start
 	for k := K; k >= 1; k-- {
 		p.J[k], p.Injected[k], p.Remainder[k] = step(k)

@@ -46,7 +46,8 @@ func (p MatrixPath) Validate() error {
 		return err
 	}
 	if len(p.Cov) != n || len(p.J) != n || len(p.Remainder) != n {
-		return fmt.Errorf("there are %d times, but Cov, J and Remainder have %d, %d and %d entries", n, len(p.Cov), len(p.J), len(p.Remainder))
+		return fmt.Errorf("there are %d times, but Cov, J and Remainder have %d, %d and %d entries",
+			n, len(p.Cov), len(p.J), len(p.Remainder))
 	}
 	dim := len(p.Cov[0])
 	for k := range n {

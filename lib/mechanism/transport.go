@@ -48,8 +48,9 @@ func SplitTransport(learned, oracle Path, s Slopes) (TransportSplit, error) {
 		j, jStar := s.A[k]+s.B[k]*s.Learned[k], s.A[k]+s.B[k]*s.Oracle[k]
 		// The tolerance leaves room for a network's single precision.
 		if math.Abs(j-learned.J[k])+math.Abs(jStar-oracle.J[k]) > 1e-4*(1+math.Abs(j)+math.Abs(jStar)) {
-			return TransportSplit{}, fmt.Errorf("slopes: at step %d, A + B·slope gives J = %g and J* = %g, but the paths have %g and %g: "+
-				"the split needs a solver that is affine in the score, linearized at its mean", k, j, jStar, learned.J[k], oracle.J[k])
+			return TransportSplit{}, fmt.Errorf("slopes: at step %d, A + B·slope gives J = %g and J* = %g, "+
+				"but the paths have %g and %g: the split needs a solver that is affine in the score, linearized at its mean",
+				k, j, jStar, learned.J[k], oracle.J[k])
 		}
 		sensitivity := s.B[k] * (j + jStar) * oracle.Var[k]
 		split.SlopeError[k] = sensitivity * (s.Learned[k] - s.OracleAtLearned[k])

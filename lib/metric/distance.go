@@ -50,7 +50,8 @@ func checkCDFs(f, g []float64) error {
 		var highest float64
 		for i, p := range cdf {
 			if p < highest-slack || p > 1+slack {
-				return fmt.Errorf("metric: a distribution function must rise within 0 to 1, but value %d is %g after %g", i, p, highest)
+				return fmt.Errorf("metric: a distribution function must rise within 0 to 1, but value %d is %g after %g",
+					i, p, highest)
 			}
 			highest = max(highest, p)
 		}

@@ -23,7 +23,8 @@ const cells = 40
 // The law is taken to be Gaussian, which matters only for interpolating between samples.
 func Perfect(n, m int, seed uint64) (PerfectScores, error) {
 	if n < 1 || n > 1e9 || m < 0 || m == 1 || m > 1e9 {
-		return PerfectScores{}, fmt.Errorf("metric: a perfect model needs 1 to 10⁹ test points and 0 or 2 to 10⁹ samples, got %d and %d", n, m)
+		return PerfectScores{}, fmt.Errorf(
+			"metric: a perfect model needs 1 to 10⁹ test points and 0 or 2 to 10⁹ samples, got %d and %d", n, m)
 	}
 	src := rand.NewPCG(seed, 0)
 	var chance [cells + 1]float64

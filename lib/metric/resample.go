@@ -26,13 +26,16 @@ type Resampling struct {
 
 // Resample correlates each named summary with the response, and repeats that on 1 to 100,000
 // draws of whole blocks with replacement. Point i belongs to the block labelled blocks[i].
-func Resample(ctx context.Context, blocks []string, response []float64, summaries map[string][]float64, draws int, seed uint64) (Resampling, error) {
+func Resample(
+	ctx context.Context, blocks []string, response []float64, summaries map[string][]float64, draws int, seed uint64,
+) (Resampling, error) {
 	groups := groupBlocks(blocks)
 	switch {
 	case len(blocks) != len(response):
 		return Resampling{}, fmt.Errorf("metric: %d block labels for %d points", len(blocks), len(response))
 	case len(groups) < 2 || len(summaries) == 0 || draws < 1 || draws > 100_000:
-		return Resampling{}, fmt.Errorf("metric: resampling needs at least 2 blocks, 1 summary and 1 to 100,000 draws, got %d, %d and %d",
+		return Resampling{}, fmt.Errorf(
+			"metric: resampling needs at least 2 blocks, 1 summary and 1 to 100,000 draws, got %d, %d and %d",
 			len(groups), len(summaries), draws)
 	}
 	estimate, err := correlateAll(summaries, response, func(v []float64) []float64 { return v })
@@ -79,7 +82,9 @@ func groupBlocks(labels []string) (groups [][]int) {
 	return groups
 }
 
-func correlateAll(summaries map[string][]float64, response []float64, pick func([]float64) []float64) (map[string]Correlations, error) {
+func correlateAll(
+	summaries map[string][]float64, response []float64, pick func([]float64) []float64,
+) (map[string]Correlations, error) {
 	all := map[string]Correlations{}
 	for _, name := range slices.Sorted(maps.Keys(summaries)) {
 		var err error

@@ -39,7 +39,8 @@ func normalRows(rng *rand.Rand, n, m int) [][]float64 {
 func TestQuantilesAreType7(t *testing.T) {
 	values := []float64{10, 1, 4, 2}
 	for level, want := range map[float64][]float64{0: {3, 3}, 0.5: {1.75, 5.5}, 0.8: {1.3, 8.2}, 1: {1, 10}} {
-		if lo, hi, _ := Intervals([][]float64{values}, level); !floats.EqualApprox(append(lo, hi...), want, 1e-12) || values[0] != 10 {
+		if lo, hi, _ := Intervals([][]float64{values}, level); !floats.EqualApprox(append(lo, hi...), want, 1e-12) ||
+			values[0] != 10 {
 			t.Errorf("at the level %g, the interval of %v is %v to %v", level, values, lo, hi)
 		}
 	}

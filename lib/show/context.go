@@ -87,7 +87,8 @@ func (b *board) update(event progress.Event) {
 	case len(b.tasks) == 0 && b.open:
 		b.open = false
 		text := "Finished " + t.String()
-		display(output{progressID: b.id, passing: true, text: text, html: fmt.Sprintf(`<small class="%s">%s</small>`, literal, html.EscapeString(text))})
+		display(output{progressID: b.id, passing: true, text: text,
+			html: fmt.Sprintf(`<small class="%s">%s</small>`, literal, html.EscapeString(text))})
 	case len(b.tasks) > 0 && b.now().Sub(b.lastDraw) >= barInterval:
 		b.open = true
 		b.draw()
@@ -119,7 +120,8 @@ func (b *board) draw() {
 				curve.LogY()
 			}
 			if png, err := render(curve); err == nil {
-				t.curve = fmt.Sprintf(`<img alt="Training loss" src="data:image/png;base64,%s">`, base64.StdEncoding.EncodeToString(png))
+				t.curve = fmt.Sprintf(`<img alt="Training loss" src="data:image/png;base64,%s">`,
+					base64.StdEncoding.EncodeToString(png))
 			}
 			t.curveDrawn = b.now()
 		}

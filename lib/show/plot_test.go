@@ -29,7 +29,8 @@ func TestPicturesKeepTheirSizeInInches(t *testing.T) {
 func TestAPictureThatCannotBeDrawnIsAnError(t *testing.T) {
 	logOfZero := plot.New()
 	logOfZero.Y.Scale, logOfZero.Y.Tick.Marker = plot.LogScale{}, plot.LogTicks{}
-	for want, picture := range map[string]Picture{"is nil": nil, "cannot be drawn": Gonum(logOfZero), "not a PNG": rawPicture("GIF")} {
+	for want, picture := range map[string]Picture{"is nil": nil, "cannot be drawn": Gonum(logOfZero),
+		"not a PNG": rawPicture("GIF")} {
 		if _, err := render(picture); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error that says %q", err, want)
 		}

@@ -26,8 +26,9 @@ func TestCheckEndsTheCellReadably(t *testing.T) {
 		status int
 		says   string
 	}{
-		"failure":   {errors.New("no samples"), 1, "Error: no samples\n"},
-		"interrupt": {fmt.Errorf("training: %w", context.Canceled), 130, "Interrupted. Run the cell again to resume from what was saved.\n"},
+		"failure": {errors.New("no samples"), 1, "Error: no samples\n"},
+		"interrupt": {fmt.Errorf("training: %w", context.Canceled), 130,
+			"Interrupted. Run the cell again to resume from what was saved.\n"},
 	}
 	if name := os.Getenv("SHOW_TEST_CASE"); name != "" {
 		Must(0, cases[name].err)

@@ -25,9 +25,11 @@ func Slider(label string, values []string, frames []Picture) {
 // The frames wait in an attribute, which a sanitizer drops along with the handler, leaving one image.
 // This is not an html/template because that package makes every cell slower to link.
 const sliderPage = `<div class="varpath-slider ` + literal + `" data-frames="%[1]s">` +
-	`<p><label>%[2]s <input type="range" min="0" max="%[3]d" value="0" autocomplete="off" style="width:320px;vertical-align:middle" ` +
+	`<p><label>%[2]s <input type="range" min="0" max="%[3]d" value="0" autocomplete="off" ` +
+	`style="width:320px;vertical-align:middle" ` +
 	`data-lm-suppress-shortcuts="true" ` + // Or JupyterLab would take the arrow keys.
-	`title="If this does not move, run the cell." oninput="const box = this.closest('.varpath-slider'), frame = JSON.parse(box.dataset.frames)[this.value]; ` +
+	`title="If this does not move, run the cell." ` +
+	`oninput="const box = this.closest('.varpath-slider'), frame = JSON.parse(box.dataset.frames)[this.value]; ` +
 	`box.querySelector('b').textContent = frame.value; box.querySelector('img').src = frame.src"></label> <b>%[4]s</b></p>` +
 	`<img src="%[5]s" width="%[6]d" alt="A picture that changes with %[2]s" style="max-width:100%%"></div>`
 
@@ -38,7 +40,8 @@ type sliderFrame struct {
 
 func sliderOutput(label string, values []string, pictures []Picture) (output, error) {
 	if len(pictures) == 0 || len(pictures) > maxFrames || len(values) != len(pictures) {
-		return output{}, fmt.Errorf("show: a slider needs 1 to %d frames and a value for each, not %d frames and %d values", maxFrames, len(pictures), len(values))
+		return output{}, fmt.Errorf("show: a slider needs 1 to %d frames and a value for each, not %d frames and %d values",
+			maxFrames, len(pictures), len(values))
 	}
 	var still []byte
 	var size int
@@ -49,7 +52,8 @@ func sliderOutput(label string, values []string, pictures []Picture) (output, er
 			return output{}, fmt.Errorf("frame %d of the slider: %w", i, err)
 		}
 		if size += len(png); size > maxSliderBytes {
-			return output{}, fmt.Errorf("show: a slider's frames may take %d MB, and the first %d take more", maxSliderBytes>>20, i+1)
+			return output{}, fmt.Errorf("show: a slider's frames may take %d MB, and the first %d take more",
+				maxSliderBytes>>20, i+1)
 		}
 		if i == 0 {
 			still = png

@@ -18,7 +18,8 @@ const (
 )
 
 var (
-	threeParts   = regexp.MustCompile(`^(\d{1,4}|[A-Za-z]{3,9})([-/. ]) ?(\d\d?|[A-Za-z]{3,9})(?:[-/. ]|[.,] )(\d{1,4})(?:(?:T|,? +)(\d.*))?$`)
+	threeParts = regexp.MustCompile(`^(\d{1,4}|[A-Za-z]{3,9})([-/. ]) ?(\d\d?|[A-Za-z]{3,9})` +
+		`(?:[-/. ]|[.,] )(\d{1,4})(?:(?:T|,? +)(\d.*))?$`)
 	yearAndMonth = regexp.MustCompile(`^(19|20)\d\d-\d\d$`)
 	clockLayouts = []string{"15:04:05", "15:04", "15:04:05Z07:00", "15:04Z07:00", "15:04:05Z0700", "15:04:05Z07",
 		"15:04:05 Z0700", "15:04:05 UTC", "3:04:05 PM", "3:04 PM", "3:04PM"}
@@ -150,7 +151,8 @@ func (v *values) dates(j int, trained, advice string) ([]float64, string, error)
 		case v.isMissing(cell):
 			value = math.NaN()
 		case !ok && isDate(cell):
-			return nil, "", v.cellError(i, j, fmt.Sprintf("is not a date in the order %s: use one order throughout, or set the dates option", order))
+			return nil, "", v.cellError(i, j,
+				fmt.Sprintf("is not a date in the order %s: use one order throughout, or set the dates option", order))
 		case !ok:
 			return nil, "", v.cellError(i, j, "is not a date such as 2024-01-31: "+advice)
 		}

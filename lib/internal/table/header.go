@@ -47,8 +47,9 @@ func (l layout) findHeader(records []record, option, delimiter string, known *ex
 			return -1, start, nil
 		case option == "no" || records[start+1].gap || delimiter == " " && len(r.cells) < l.width:
 		default:
-			return 0, 0, fmt.Errorf("line %d looks like a header of %s, but the rows below have %s: put quotes around names and values "+
-				"that hold the delimiter, or set the header option to no if the line is a title", r.line, count(len(r.cells), "name"), count(l.width, "field"))
+			return 0, 0, fmt.Errorf("line %d looks like a header of %s, but the rows below have %s: "+
+				"put quotes around names and values that hold the delimiter, or set the header option to no if the line is a title",
+				r.line, count(len(r.cells), "name"), count(l.width, "field"))
 		}
 	}
 	return -1, start, nil
@@ -66,7 +67,8 @@ func (l layout) firstData(records []record) int {
 		}
 		first, _ := r.first()
 		values, words := l.tally(r)
-		if l.fits(r) && values > 0 && values >= words && 2*r.filled() > l.used && !strings.HasSuffix(first, ":") && !l.isDetail(records[i:]) {
+		if l.fits(r) && values > 0 && values >= words && 2*r.filled() > l.used && !strings.HasSuffix(first, ":") &&
+			!l.isDetail(records[i:]) {
 			return i
 		}
 	}

@@ -119,7 +119,8 @@ func (t *Table) arrange(records []record, known *expectation) error {
 }
 
 func widthError(r record, width int) error {
-	return fmt.Errorf("line %d, column %d: the line has %s, but the table has %s; put quotes around values that hold the delimiter, "+
+	return fmt.Errorf("line %d, column %d: the line has %s, but the table has %s; "+
+		"put quotes around values that hold the delimiter, "+
 		"start the line with \"# \" if it is a comment, or set the delimiter option",
 		r.line, min(len(r.cells), width)+1, count(len(r.cells), "field"), count(width, "column"))
 }

@@ -232,7 +232,8 @@ func (v *values) learnRange(j int, f Field, numbers []float64) Field {
 			encoding += " and the " + c.name
 		}
 		order := map[string]string{dayFirst: ", day first,", monthFirst: ", month first,"}[f.Order]
-		v.notef("Read %s as dates%s from %s to %s, encoded as %s.", label(f.Name), order, formatDate(f.Min), formatDate(f.Max), encoding)
+		v.notef("Read %s as dates%s from %s to %s, encoded as %s.",
+			label(f.Name), order, formatDate(f.Min), formatDate(f.Max), encoding)
 	}
 	return f
 }
@@ -250,7 +251,8 @@ func (v *values) learnLevels(j int, keys []string) (Field, error) {
 			merged, noted[cell] = append(merged, quote(cell)+" as "+quote(spelling[key])), true
 		}
 		if len(order) > MaxCategories {
-			return f, fmt.Errorf("%s: %w; add the column to the ignore option", label(f.Name), tooLarge(MaxCategories, "categories in a column"))
+			return f, fmt.Errorf("%s: %w; add the column to the ignore option",
+				label(f.Name), tooLarge(MaxCategories, "categories in a column"))
 		}
 	}
 	if len(merged) > 0 {

@@ -66,10 +66,12 @@ func (e *expectation) header(records []record) int {
 			continue
 		}
 		// A comment or a title may mention the inputs, but is not as wide as the rows.
-		if width := len(records[min(i+1, len(records)-1)].cells); r.comment && len(r.cells) != width || len(r.cells) > width+1 && len(found) < len(e.names) {
+		if width := len(records[min(i+1, len(records)-1)].cells); r.comment && len(r.cells) != width ||
+			len(r.cells) > width+1 && len(found) < len(e.names) {
 			continue
 		}
-		if 2*len(found) >= len(e.names) && (len(found) > bestCount || len(found) == bestCount && (records[at].comment || len(records[at].cells) != len(r.cells))) {
+		if 2*len(found) >= len(e.names) &&
+			(len(found) > bestCount || len(found) == bestCount && (records[at].comment || len(records[at].cells) != len(r.cells))) {
 			at, bestCount = i, len(found)
 		}
 	}
@@ -142,7 +144,8 @@ func (s *Schema) matchByName(v *values, columnOf []int, needed func(Field) bool)
 			if columnOf[k] >= 0 || len(free) == 0 {
 				continue
 			}
-			repeatedNow := slices.Contains(v.repeated, v.names[free[0]]) && !slices.ContainsFunc(s.Fields, func(g Field) bool { return g.Name == f.Name+" (2)" })
+			repeatedNow := slices.Contains(v.repeated, v.names[free[0]]) &&
+				!slices.ContainsFunc(s.Fields, func(g Field) bool { return g.Name == f.Name+" (2)" })
 			if len(free) == 1 && rivals[key(f.Name)] == 1 && !repeatedNow {
 				columnOf[k], taken[free[0]] = free[0], true
 			} else if needed(f) {
@@ -163,10 +166,12 @@ func (s *Schema) matchByPosition(v *values, columnOf []int, _ func(Field) bool) 
 			columnOf[k] = j
 		}
 		if s.Named || v.named {
-			v.notef("Took the columns by position, as %s.", list(pick(s.Fields, fields), func(f Field) string { return quote(f.Name) }))
+			v.notef("Took the columns by position, as %s.",
+				list(pick(s.Fields, fields), func(f Field) string { return quote(f.Name) }))
 		}
 		return nil
 	}
-	return fmt.Errorf("the table has %s, but without names to match it needs the training table's %d in their order, or %d without the targets",
+	return fmt.Errorf("the table has %s, but without names to match it needs "+
+		"the training table's %d in their order, or %d without the targets",
 		count(len(v.names), "column"), len(arrangements[0]), len(arrangements[1]))
 }

@@ -42,7 +42,8 @@ func TestEveryRowIsEncodedWithWarnings(t *testing.T) {
 	text := "kind,Size (m),y\nc,1,5\na,9,\nNA,NA,NA\n"
 	data := must(predict(t, schema, text))
 	wantEqual(t, "X", data.X, [][]float64{{1, 0.75, 0.25}, {9, 1, 0}, {2.5, 0.75, 0.25}})
-	wantMention(t, data.Notices, "outside the training range, 1 to 4: line 3", `not seen in training ("c", missing)`, "median, 2.5: line 4")
+	wantMention(t, data.Notices, "outside the training range, 1 to 4: line 3", `not seen in training ("c", missing)`,
+		"median, 2.5: line 4")
 
 	labelled := must(schema.Labelled(must(schema.Read(t.Context(), strings.NewReader(text), Options{}))))
 	wantEqual(t, "Y", labelled.Y, [][]float64{{5}})

@@ -78,8 +78,10 @@ func (t *Table) find(reference string) (int, error) {
 		}
 	}
 	if !t.named {
-		return 0, fmt.Errorf("there is no column %s: no header was found, so give a number from 1 to %d, or set the header option to yes",
+		return 0, fmt.Errorf("there is no column %s: no header was found, "+
+			"so give a number from 1 to %d, or set the header option to yes",
 			quote(reference), len(t.names))
 	}
-	return 0, fmt.Errorf("there is no column %s: the table has %s (%s)", quote(reference), count(len(t.names), "column"), list(t.names, quote))
+	return 0, fmt.Errorf("there is no column %s: the table has %s (%s)",
+		quote(reference), count(len(t.names), "column"), list(t.names, quote))
 }

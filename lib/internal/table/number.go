@@ -53,8 +53,9 @@ func plainNumber(cell string) (float64, bool) {
 }
 
 var (
-	typography = strings.NewReplacer("−", "-", "–", "-", "\u00A0", " ", "\u202F", " ", "\u2009", " ", "’", "'", "$", "", "€", "", "£", "", "¥", "")
-	clockTime  = regexp.MustCompile(`^(\d+):([0-5]\d)(?::([0-5]\d))?$`)
+	typography = strings.NewReplacer("−", "-", "–", "-", "\u00A0", " ", "\u202F", " ", "\u2009", " ", "’", "'", "$", "", "€", "",
+		"£", "", "¥", "")
+	clockTime = regexp.MustCompile(`^(\d+):([0-5]\d)(?::([0-5]\d))?$`)
 	// thousands matches a grouped whole part, the Indian 12,34,567 included.
 	thousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}((,\d{3})+|(,\d\d)+,\d{3}|(\.\d{3})+|( \d{3})+|('\d{3})+)$`)
 	ungroup   = strings.NewReplacer(",", "", ".", "", " ", "", "'", "")
@@ -191,7 +192,8 @@ func (v *values) decimalMark(j int) (string, error) {
 	switch {
 	case m.point >= 0 && m.comma >= 0:
 		other := min(m.point, m.comma)
-		return "", v.cellError(max(m.point, m.comma), j, fmt.Sprintf("has another decimal mark than %s on line %d: use one mark throughout",
+		return "", v.cellError(max(m.point, m.comma), j, fmt.Sprintf(
+			"has another decimal mark than %s on line %d: use one mark throughout",
 			quote(v.columns[j][other]), v.lines[other]))
 	case m.comma >= 0:
 		return ",", nil
@@ -210,7 +212,8 @@ func (v *values) decimalMark(j int) (string, error) {
 	}
 	mark := cmp.Or(v.fileMark(), usual, v.trained.Decimal)
 	if mark == "" {
-		return "", v.cellError(m.either, j, "could have a decimal mark or a thousands separator: set the decimal option to point or comma")
+		return "", v.cellError(m.either, j,
+			"could have a decimal mark or a thousands separator: set the decimal option to point or comma")
 	}
 	if mark == "," || !hasPoint {
 		value, _ := parseNumber(v.columns[j][m.either], mark)
@@ -239,13 +242,16 @@ func (v *values) numbers(j int, advice string) ([]float64, error) {
 		}
 		switch {
 		case !ok && isNumber(cell):
-			return nil, v.cellError(i, j, fmt.Sprintf("does not have the decimal mark %q: correct it or change the decimal option", mark))
+			return nil, v.cellError(i, j,
+				fmt.Sprintf("does not have the decimal mark %q: correct it or change the decimal option", mark))
 		case !ok && i == 0 && !v.named:
-			return nil, v.cellError(i, j, "is not a number: if this line holds the columns' names, set the header option to yes; otherwise "+advice)
+			return nil, v.cellError(i, j,
+				"is not a number: if this line holds the columns' names, set the header option to yes; otherwise "+advice)
 		case !ok:
 			return nil, v.cellError(i, j, "is not a number: "+advice)
 		case math.Abs(value) > maxMagnitude:
-			return nil, v.cellError(i, j, fmt.Sprintf("is infinite or beyond ±%g: correct it, or add it to the missing option", maxMagnitude))
+			return nil, v.cellError(i, j,
+				fmt.Sprintf("is infinite or beyond ±%g: correct it, or add it to the missing option", maxMagnitude))
 		}
 		numbers[i] = value
 	}

@@ -26,7 +26,8 @@ func splitUnit(cell string) (number, suffix string) {
 		return cell, ""
 	}
 	number, suffix = strings.TrimSpace(cell[:start]), cell[start:]
-	if !isNumber(number) || strings.Contains(number, ":") || isValue(cell) || strings.Contains(suffix, " ") || len(number) == start && !unit.MatchString(suffix) {
+	if !isNumber(number) || strings.Contains(number, ":") || isValue(cell) || strings.Contains(suffix, " ") ||
+		len(number) == start && !unit.MatchString(suffix) {
 		return cell, ""
 	}
 	return number, suffix

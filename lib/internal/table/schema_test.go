@@ -7,7 +7,8 @@ import (
 )
 
 func TestSchemaSurvivesJSON(t *testing.T) {
-	schema, _ := mustLearn(t, style{delimiter: ";", decimal: ",", date: "02.01.2006"}.write(sales(60)), Options{Missing: []string{"-9"}}, "price")
+	schema, _ := mustLearn(t, style{delimiter: ";", decimal: ",", date: "02.01.2006"}.write(sales(60)),
+		Options{Missing: []string{"-9"}}, "price")
 	var loaded *Schema
 	must(0, json.Unmarshal(must(json.Marshal(schema)), &loaded))
 	wantEqual(t, "schema", loaded, schema)
