@@ -2,6 +2,7 @@
 package scorenet
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/varpath/varpath/lib/internal/engine"
@@ -34,6 +35,8 @@ type Recipe struct {
 
 	// Delta and Horizon bound the training times.
 	Delta, Horizon float64
+	// TimeLaw says how they are drawn between those bounds. A preconditioned network ignores it.
+	TimeLaw TimeLaw `json:",omitempty"`
 	// Gamma weights the score's squared error by ϑ^(2γ). A preconditioned network ignores it.
 	Gamma float64
 	// Times is the number of diffusion times drawn for each example.
@@ -116,10 +119,7 @@ func (r Recipe) Validate() error {
 	case !(r.Gamma >= 0 && r.Gamma <= 2):
 		return fmt.Errorf("the setting Gamma = %g must be from 0 to 2", r.Gamma)
 	}
-	if err := ou.CheckInterval(r.Delta, r.Horizon); err != nil {
-		return err
-	}
-	return r.settings().Validate()
+	return cmp.Or(ou.CheckInterval(r.Delta, r.Horizon), r.TimeLaw.validate(), r.settings().Validate())
 }
 
 func (r Recipe) settings() engine.Settings {

@@ -117,7 +117,7 @@ func (r Recipe) drawTime(u float64) (a, noise, weight float64) {
 		noise, a = math.Sincos(low + u*(high-low))
 		return a, noise, 1
 	}
-	t := r.Delta + u*(r.Horizon-r.Delta)
+	t := r.TimeLaw.quantile(u, r.Delta, r.Horizon)
 	noise = ou.NoiseSD(t)
 	// ϑ^(2γ)·(s + z/ϑ)² = ϑ^(2γ−2)·(ε̂ + z)², since s = ε̂/ϑ.
 	return ou.Decay(t), noise, math.Pow(noise, 2*r.Gamma-2)

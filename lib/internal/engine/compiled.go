@@ -3,6 +3,7 @@ package engine
 import (
 	"crypto/sha256"
 	"fmt"
+	"math"
 	"sync"
 
 	"github.com/gomlx/gomlx/backends"
@@ -55,31 +56,41 @@ func newVariant(device backends.Backend, build builder, arguments []shapes.Shape
 	return variant{arguments, exec, share}, err
 }
 
-// identify builds the graph without compiling it. It gives up on one that its nodes' descriptions do not
-// determine: they leave out a large constant's values, and a loop's or a branch's results.
-func identify(device backends.Backend, build builder, arguments []shapes.Shape) (id graphID, known bool) {
-	g, text := graph.NewGraph(device, "identity"), sha256.New()
+func identify(device backends.Backend, build builder, arguments []shapes.Shape) (graphID, bool) {
+	description, known := Describe(device, arguments, build)
+	return graphID{device, sha256.Sum256(fmt.Appendln(nil, description...))}, known
+}
+
+// GoMLX otherwise forgets a large constant's values once the backend has them.
+func init() { graph.MinConstValueSizeToKeep = math.MaxInt }
+
+// Describe builds a graph without compiling it, and returns its operations and constants as plain data.
+// It gives up on a graph that they do not determine: GoMLX does not show what a loop or a branch returns.
+func Describe(device backends.Backend, arguments []shapes.Shape, build builder) (description []any, known bool) {
+	g := graph.NewGraph(device, "description")
 	defer g.Finalize()
 	args := make([]*graph.Node, len(arguments))
 	for i, shape := range arguments {
 		args[i] = graph.Parameter(g, fmt.Sprint(i), shape)
 	}
 	for _, output := range build(args) {
-		_, _ = fmt.Fprintln(text, output.Id()) // a hash takes every write
+		description = append(description, output.Id())
 	}
 	for _, node := range g.Nodes() {
 		switch node.Type() {
 		case graph.NodeTypeWhile, graph.NodeTypeIf, graph.NodeTypeSort, graph.NodeTypeCall:
-			return id, false
+			return nil, false
 		case graph.NodeTypeConstant:
 			if node.ConstantValue() == nil {
-				return id, false
+				return nil, false
 			}
+			description = append(description, node.Shape().String(), node.StopGradient(), node.ConstantValue().Value())
+		default:
+			description = append(description, node.String())
 		}
-		_, _ = fmt.Fprintln(text, node)
 		for _, input := range node.Inputs() {
-			_, _ = fmt.Fprintln(text, input.Id())
+			description = append(description, input.Id())
 		}
 	}
-	return graphID{device, [sha256.Size]byte(text.Sum(nil))}, true
+	return description, true
 }

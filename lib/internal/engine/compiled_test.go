@@ -21,7 +21,7 @@ func TestOnlyEqualGraphsShareTheirCode(t *testing.T) {
 		length int
 		factor float32
 		added  int
-	}{{3, 2, 1}, {3, 2, 0}, {3, 2.0000002, 1}, {4, 2, 1}, {100, 2, 0}, {100, 3, 0}} {
+	}{{3, 2, 1}, {3, 2, 0}, {3, 2.0000002, 1}, {4, 2, 1}, {100, 2, 1}, {100, 3, 1}, {100, 3, 0}} {
 		if result, added := scaled(want.length, want.factor); result != want.factor || added != want.added {
 			t.Errorf("%+v: got %g, and %d more kept graphs", want, result, added)
 		}

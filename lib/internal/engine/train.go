@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/gomlx/gomlx/pkg/core/graph"
@@ -55,6 +56,8 @@ type Checkpoint struct {
 	Best     Weights
 	BestLoss float64
 	BestStep int
+	// FirstLoss is the loss of the random starting weights.
+	FirstLoss float64
 }
 
 // Checkpoints keeps the latest checkpoint of one run.
@@ -167,9 +170,12 @@ func (r *run) finish(ctx context.Context) (Result, error) {
 	weights := r.state.Best
 	if len(weights) == 0 {
 		weights = r.average()
+		if last := slices.Min(r.state.Losses[len(r.state.Losses)*9/10:]); r.exceeds(last, worseThanRandom) {
+			return Result{}, r.diverged(last)
+		}
 	}
 	if weights.Validate(r.problem.Layout) != nil {
-		return Result{}, r.diverged()
+		return Result{}, r.diverged(math.Inf(1))
 	}
 	return Result{Weights: weights, Losses: r.state.Losses}, nil
 }
@@ -241,24 +247,39 @@ func (r *run) step(ctx context.Context) error {
 		return err
 	}
 	if math.IsNaN(loss) || math.IsInf(loss, 0) {
-		return r.diverged()
+		return r.diverged(loss)
 	}
 	state, steps := &r.state, r.settings.Steps
+	if state.Step == 0 {
+		state.FirstLoss = loss
+	}
 	state.Step++
 	state.LossSum += loss
 	state.LossCount++
 	if state.Step*lossPoints/steps > (state.Step-1)*lossPoints/steps {
 		mean := state.LossSum / float64(state.LossCount)
 		state.Losses, state.LossSum, state.LossCount = append(state.Losses, mean), 0, 0
-		progress.Report(ctx, progress.Event{Task: "training " + r.problem.Name, Done: state.Step, Total: steps, Loss: mean, HasLoss: true})
+		progress.Report(ctx, progress.Event{Task: "training " + r.problem.Name,
+			Done: state.Step, Total: steps, Loss: mean, HasLoss: true})
+		if r.exceeds(mean, blowUp) {
+			return r.diverged(mean)
+		}
 		return r.keepBest()
 	}
 	return nil
 }
 
-func (r *run) diverged() error {
-	return fmt.Errorf("training %s diverged at step %d: the loss is not finite; lower LearningRate (%g)",
-		r.problem.Name, r.state.Step, r.settings.LearningRate)
+// A run has diverged if any stretch's loss is blowUp times the first, or if it ends worseThanRandom times above it.
+const blowUp, worseThanRandom = 1e5, 10
+
+// exceeds compares a loss with the first. Responses are standardized, so no smaller scale than 1 is taken.
+func (r *run) exceeds(loss, factor float64) bool {
+	return loss > factor*max(1, math.Abs(r.state.FirstLoss))
+}
+
+func (r *run) diverged(loss float64) error {
+	return fmt.Errorf("training %s diverged at step %d: the loss went from %.3g to %.3g; lower LearningRate (%g)",
+		r.problem.Name, r.state.Step, r.state.FirstLoss, loss, r.settings.LearningRate)
 }
 
 // gradients returns each shard's part of the batch's gradient.
