@@ -59,7 +59,7 @@ func Diagnose(ctx context.Context, problem Problem, settings Sampling) ([]Diagno
 	if err := problem.Validate(); err != nil {
 		return nil, err
 	}
-	settings = Sampling{Samples: cmp.Or(settings.Samples, 2_000), Seed: settings.Seed, FirstInput: settings.FirstInput, Direct: settings.Direct}
+	settings.Samples, settings.Trajectories = cmp.Or(settings.Samples, 2_000), false
 	if settings.Samples < 2 || settings.Samples > MaxSamples {
 		return nil, fmt.Errorf("the setting Samples = %d must be from 2 to %d", settings.Samples, MaxSamples)
 	}
@@ -71,6 +71,9 @@ func Diagnose(ctx context.Context, problem Problem, settings Sampling) ([]Diagno
 		if v, err = sampleTwice(ctx, problem, settings); err != nil {
 			return nil, err
 		}
+	}
+	if v.slopes, err = slopeErrors(ctx, problem); err != nil {
+		return nil, err
 	}
 	for s := range diagnoses {
 		diagnoses[s] = v.diagnose(s, sde, ode, problem)
@@ -117,7 +120,8 @@ func (v twoGrids) diagnose(s, sde, ode int, p Problem) (d Diagnosis) {
 	for first := 0; first < n; first += dim {
 		j := first + floats.MaxIdx(errs[first:first+dim])
 		d.Var, d.Error = append(d.Var, v.given[s][j]), append(d.Error, errs[j])
-		d.Disagreement, d.Refinement = append(d.Disagreement, disagreement[j]), append(d.Refinement, v.given[s][j]/v.refined[s][j]-1)
+		d.Disagreement = append(d.Disagreement, disagreement[j])
+		d.Refinement = append(d.Refinement, v.given[s][j]/v.refined[s][j]-1)
 		d.Drift, d.Slope = append(d.Drift, drift[j]), append(d.Slope, v.slopes[j])
 	}
 	return d

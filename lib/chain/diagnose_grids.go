@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-
+	"github.com/varpath/varpath/lib/internal/device"
+	"github.com/varpath/varpath/lib/internal/walk"
 	"github.com/varpath/varpath/lib/ou"
 	"github.com/varpath/varpath/lib/solver"
 )
@@ -29,127 +29,85 @@ func integrateTwice(ctx context.Context, problem Problem) (v twoGrids, err error
 	if problem.Score.Dim > 1 {
 		return v, errors.New("quadrature needs a scalar response")
 	}
-	given, err := newPlan(problem, 2)
+	given, err := problem.plan(0)
 	if err != nil {
 		return v, err
 	}
-	p, err := newPlan(problem.refined(), 2)
+	p, err := problem.refined().plan(48 * len(problem.Grid))
 	if err != nil {
 		return v, err
 	}
 	// A step of the given grid is taken at once, and followed by one that stays where it is.
-	for _, steps := range given.steps {
+	for _, steps := range given.Steps {
 		spaced := []solver.Tableau{steps[0]}
 		for k, step := range steps[1:] {
-			spaced = append(spaced, stayAt(given.Grid[k]), step)
+			spaced = append(spaced, walk.StayAt(given.Grid[k]), step)
 		}
-		p.steps = append(p.steps, spaced)
+		p.Steps = append(p.Steps, spaced)
 	}
-	p.Solvers = slices.Repeat(p.Solvers, 2)
-	all, slopes := table2D[float64](len(p.Solvers), len(p.Inputs)), make([]float64, len(p.Inputs))
-	err = p.walk(ctx, "diagnosis", lawNodes, func(d *device, b block) (method, []*track) {
-		q := &integrator{mover: &tableMover{table: newTable(d, b, exactTolerance)}, plan: p, device: d, block: b, resolution: 1}
-		return endpoints{q, all, slopes}, q.begin()
-	})
-	return twoGrids{refined: all[:len(all)/2], given: all[len(all)/2:], slopes: slopes}, err
-}
-
-// endpoints is quadrature that records only the two ends of the chain, and so needs no derivative.
-type endpoints struct {
-	*integrator
-	variances [][]float64
-	slopes    []float64
-}
-
-func (e endpoints) record(ctx context.Context, k int, tracks []*track) error {
-	if k == e.plan.Grid.Steps() {
-		slopes, err := slopeErrors(ctx, e.device, e.block, e.plan.Grid[k])
-		copy(e.slopes[e.block.first:], slopes)
-		return err
+	p.Names = slices.Repeat(p.Names, 2)
+	results, err := p.Integrate(ctx, walk.Quadrature{Resolution: 1, MomentsOnly: true})
+	var all [][]float64
+	for _, result := range results {
+		all = append(all, Result{Paths: result.Paths}.Vars())
 	}
-	for s := 0; k == 0 && s < len(e.variances); s++ {
-		for i := range e.block.size {
-			_, fine := tracks[2*s].clouds[i].moments()
-			_, coarse := tracks[2*s+1].clouds[i].moments()
-			if !(math.Abs(fine-coarse) < worstError*fine) {
-				return errors.New("quadrature cannot resolve the chain")
-			}
-			e.variances[s][e.block.first+i] = fine
-		}
-	}
-	return nil
+	return twoGrids{refined: all[:len(all)/2], given: all[len(all)/2:]}, err
 }
 
 // sampleTwice gives both grids the same noise, so that they differ by little but their step error.
 func sampleTwice(ctx context.Context, p Problem, settings Sampling) (v twoGrids, err error) {
-	if v.given, err = sampleVariances(ctx, p, settings, true); err == nil {
-		v.refined, err = sampleVariances(ctx, p.refined(), settings, false)
+	paired := settings.engine()
+	paired.Paired = true
+	if v.given, err = sampleVariances(ctx, p, paired); err == nil {
+		v.refined, err = sampleVariances(ctx, p.refined(), settings.engine())
 	}
-	if err != nil {
-		return v, err
-	}
-	conditions, err := condition(p.Score, p.Inputs)
-	if err != nil {
-		return v, err
-	}
-	d, err := newDevice(p.Score, conditions)
-	if err != nil {
-		return v, err
-	}
-	defer d.close()
-	v.slopes, err = slopeErrors(ctx, d, block{0, len(conditions)}, p.Grid[p.Grid.Steps()])
 	return v, err
 }
 
-func sampleVariances(ctx context.Context, problem Problem, settings Sampling, paired bool) ([][]float64, error) {
-	dim := problem.Score.Dim
-	p, err := newPlan(problem, settings.Samples*dim)
-	if err != nil {
-		return nil, err
-	}
-	results := p.results()
-	for s := range results {
-		results[s].Samples = make([][]float64, len(p.Inputs))
-	}
-	if err := p.sample(ctx, settings, paired, results); err != nil {
-		return nil, err
-	}
-	variances, coordinate := make([][]float64, len(results)), make([]float64, settings.Samples)
+func sampleVariances(ctx context.Context, p Problem, settings walk.Sampling) ([][]float64, error) {
+	results, err := simulate(ctx, p, settings)
+	dim := p.Score.Dim
+	variances := walk.Matrix[float64](len(results), len(p.Inputs)*dim)
 	for s, result := range results {
-		for i, samples := range result.Samples {
-			for j := range dim {
-				for m := range coordinate {
-					coordinate[m] = samples[m*dim+j]
+		for j := range dim {
+			for i, variance := range result.Coordinate(j).Vars() {
+				if variances[s][i*dim+j] = variance; !(variance > 0) {
+					return nil, fmt.Errorf("the %s chain collapses to a point at input %d, so its variance has no relative error",
+						result.Solver, i)
 				}
-				variance := stat.Variance(coordinate, nil)
-				if !(variance > 0) {
-					return nil, fmt.Errorf("the %s chain collapses to a point at input %d, so its variance has no relative error", result.Solver, i)
-				}
-				variances[s] = append(variances[s], variance)
 			}
 		}
 	}
-	return variances, nil
+	return variances, err
 }
 
 // slopeErrors returns 1 + (s(e) − s(−e))/2 at the horizon, along each axis e of each input in turn.
-func slopeErrors(ctx context.Context, d *device, b block, horizon float64) ([]float64, error) {
-	dim := d.score.Dim
-	slopes := make([]float64, b.size*dim)
-	var at points
+func slopeErrors(ctx context.Context, p Problem) ([]float64, error) {
+	conditions, err := device.Condition(p.Score, p.Inputs)
+	if err != nil {
+		return nil, err
+	}
+	d, err := device.New(p.Score, conditions)
+	if err != nil {
+		return nil, err
+	}
+	defer d.Close()
+	dim, horizon := p.Score.Dim, p.Grid[p.Grid.Steps()]
+	slopes := make([]float64, len(p.Inputs)*dim)
+	var at device.Points
 	for j := range slopes {
 		ends := make([]float64, 2*dim)
 		ends[j%dim], ends[dim+j%dim] = 1, -1
-		at.add(b.first+j/dim, dim, ends...)
+		at.Add(j/dim, dim, ends...)
 	}
-	scores, err := d.valuesAt(ctx, horizon, at)
+	scores, err := d.Values(ctx, horizon, at)
 	if err != nil {
 		return nil, err
 	}
 	for j := range slopes {
 		ends := scores[2*dim*j:]
 		if slopes[j] = 1 + (ends[j%dim]-ends[dim+j%dim])/2; math.IsNaN(slopes[j]) || math.IsInf(slopes[j], 0) {
-			return nil, fmt.Errorf("the Score is not finite at input %d, t = %.4g", b.first+j/dim, horizon)
+			return nil, fmt.Errorf("the Score is not finite at input %d, t = %.4g", j/dim, horizon)
 		}
 	}
 	return slopes, nil

@@ -53,7 +53,7 @@ func wavy(p chain.Problem, amp, freq float64) chain.Problem {
 }
 
 func TestExactMatchesReferenceValues(t *testing.T) {
-	file := must(os.Open("../../testdata/chain_values.csv"))
+	file := must(os.Open("testdata/chain_values.csv"))
 	t.Cleanup(func() { _ = file.Close() })
 	rows := must(csv.NewReader(file).ReadAll())
 	if len(rows) < 2 {

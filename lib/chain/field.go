@@ -5,7 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/varpath/varpath/lib/dataset"
+	"github.com/varpath/varpath/lib/internal/device"
+	"github.com/varpath/varpath/lib/internal/walk"
 	"github.com/varpath/varpath/lib/mechanism"
 	"github.com/varpath/varpath/lib/ou"
 )
@@ -21,18 +22,18 @@ func Evaluate(ctx context.Context, score ou.Score, inputs [][]float64, times, ys
 	if size := float64(len(inputs)) * float64(len(times)) * float64(len(ys)); size == 0 || size > maxValues/2 {
 		return Field{}, fmt.Errorf("the inputs, times and ys make %.3g combinations: there must be from 1 to %d", size, maxValues/2)
 	}
-	d, err := scalarDevice(score, inputs)
+	d, err := device.Scalar(score, inputs)
 	if err != nil {
 		return Field{}, err
 	}
-	defer d.close()
-	var at points
+	defer d.Close()
+	var at device.Points
 	for i := range inputs {
-		at.add(i, 1, ys...)
+		at.Add(i, 1, ys...)
 	}
-	field := Field{Score: table2D[[]float64](len(inputs), len(times)), Slope: table2D[[]float64](len(inputs), len(times))}
+	field := Field{walk.Matrix[[]float64](len(inputs), len(times)), walk.Matrix[[]float64](len(inputs), len(times))}
 	for j, t := range times {
-		values, slopes, err := d.scalarSlopes(ctx, t, at)
+		values, slopes, err := d.ScalarSlopes(ctx, t, at)
 		if err != nil {
 			return Field{}, err
 		}
@@ -45,8 +46,8 @@ func Evaluate(ctx context.Context, score ou.Score, inputs [][]float64, times, ys
 
 // Slopes returns, for each input, the three slopes of equation 66 that mechanism.SplitTransport needs.
 // The problem has the learned score and one solver, and the paths are that solver's.
-func Slopes(ctx context.Context, problem Problem, oracleScore ou.Score, learned, oracle []mechanism.Path) ([]mechanism.Slopes, error) {
-	p, err := newPlan(problem, 5*len(problem.Grid))
+func Slopes(ctx context.Context, p Problem, oracleScore ou.Score, learned, oracle []mechanism.Path) ([]mechanism.Slopes, error) {
+	plan, err := p.plan(5 * len(p.Grid))
 	if err != nil {
 		return nil, err
 	}
@@ -56,9 +57,10 @@ func Slopes(ctx context.Context, problem Problem, oracleScore ou.Score, learned,
 	slopes := make([]mechanism.Slopes, len(p.Inputs))
 	a, b := make([]float64, len(p.Grid)), make([]float64, len(p.Grid))
 	for k := 1; k < len(p.Grid); k++ {
-		step := p.steps[0][k]
+		step := plan.Steps[0][k]
 		if len(step.Stages) != 1 {
-			return nil, fmt.Errorf("equations 65 to 69 need a step A·y + B·s, but %s evaluates the score %d times", p.Solvers[0].Name, len(step.Stages))
+			return nil, fmt.Errorf("equations 65 to 69 need a step A·y + B·s, but %s evaluates the score %d times",
+				p.Solvers[0].Name, len(step.Stages))
 		}
 		a[k], b[k] = step.Weights[0], step.Weights[1]
 	}
@@ -75,31 +77,32 @@ func Slopes(ctx context.Context, problem Problem, oracleScore ou.Score, learned,
 		return nil, err
 	}
 	for i := range slopes {
-		slopes[i] = mechanism.Slopes{A: a, B: b, Learned: learnedAtLearned[i], OracleAtLearned: oracleAtLearned[i], Oracle: oracleAtOracle[i]}
+		slopes[i] = mechanism.Slopes{A: a, B: b, Learned: learnedAtLearned[i],
+			OracleAtLearned: oracleAtLearned[i], Oracle: oracleAtOracle[i]}
 	}
 	return slopes, nil
 }
 
 // slopesAlong returns a score's slope at each path's means.
-func (p *plan) slopesAlong(ctx context.Context, score ou.Score, paths []mechanism.Path) ([][]float64, error) {
+func (p Problem) slopesAlong(ctx context.Context, score ou.Score, paths []mechanism.Path) ([][]float64, error) {
 	if len(paths) != len(p.Inputs) {
 		return nil, fmt.Errorf("there are %d paths for %d inputs", len(paths), len(p.Inputs))
 	}
-	d, err := scalarDevice(score, p.Inputs)
+	d, err := device.Scalar(score, p.Inputs)
 	if err != nil {
 		return nil, err
 	}
-	defer d.close()
-	along := table2D[float64](len(paths), len(p.Grid))
+	defer d.Close()
+	along := walk.Matrix[float64](len(paths), len(p.Grid))
 	for k, t := range p.Grid {
-		var means points
+		var means device.Points
 		for i, path := range paths {
 			if len(path.Mean) != len(p.Grid) {
 				return nil, fmt.Errorf("path %d has %d means for a grid of %d times", i, len(path.Mean), len(p.Grid))
 			}
-			means.add(i, 1, path.Mean[k])
+			means.Add(i, 1, path.Mean[k])
 		}
-		_, slopes, err := d.scalarSlopes(ctx, t, means)
+		_, slopes, err := d.ScalarSlopes(ctx, t, means)
 		if err != nil {
 			return nil, err
 		}
@@ -108,35 +111,4 @@ func (p *plan) slopesAlong(ctx context.Context, score ou.Score, paths []mechanis
 		}
 	}
 	return along, nil
-}
-
-func scalarDevice(score ou.Score, inputs [][]float64) (*device, error) {
-	if err := score.Validate(); err != nil {
-		return nil, err
-	}
-	if score.Dim != 1 {
-		return nil, fmt.Errorf("this needs a scalar response, but the score's has %d coordinates", score.Dim)
-	}
-	conditions, err := condition(score, inputs)
-	if err != nil {
-		return nil, err
-	}
-	return newDevice(score, conditions)
-}
-
-func (d *device) scalarSlopes(ctx context.Context, t float64, at points) (values, slopes []float64, err error) {
-	if !(t > 0) {
-		return nil, nil, fmt.Errorf("the score is defined for t > 0, not for t = %g", t)
-	}
-	pairs, err := d.slopesAt(ctx, t, at)
-	if err != nil {
-		return nil, nil, err
-	}
-	if dataset.CheckRow(pairs, len(pairs)) != nil {
-		return nil, nil, fmt.Errorf("the score or its slope is not finite at t = %g", t)
-	}
-	for i := 0; i < len(pairs); i += 2 {
-		values, slopes = append(values, pairs[i]), append(slopes, pairs[i+1])
-	}
-	return values, slopes, nil
 }

@@ -9,9 +9,11 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/varpath/varpath/lib/dataset"
-	"github.com/varpath/varpath/lib/metric"
+	"github.com/varpath/varpath/lib/internal/device"
+	"github.com/varpath/varpath/lib/internal/walk"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/ou"
 	"github.com/varpath/varpath/lib/solver"
@@ -43,17 +45,18 @@ type Variation struct {
 // TotalVariation returns the terms of Proposition 3.1 for each solver, by quadrature.
 // The task is the truth, and the scale is the one that the problem's score standardizes y with.
 func TotalVariation(ctx context.Context, problem Problem, task oracle.Task, scale dataset.Scale) ([]Variation, error) {
-	p, err := newPlan(problem, 0)
+	p, err := problem.plan(0)
 	if err != nil {
 		return nil, err
 	}
-	for s, steps := range p.steps {
+	for s, steps := range p.Steps {
 		if slices.ContainsFunc(steps[1:], func(step solver.Tableau) bool { return step.Noise == 0 || len(step.Stages) > 1 }) {
-			return nil, fmt.Errorf("the terms of Proposition 3.1 do not apply to %s: its proof compares Gaussian steps A·y + B·s + σ·z and "+
-				"divides by σ², and without noise the learned and oracle steps are point masses, infinitely far apart in KL", p.Solvers[s].Name)
+			return nil, fmt.Errorf("the terms of Proposition 3.1 do not apply to %s: its proof compares Gaussian steps "+
+				"A·y + B·s + σ·z and divides by σ², and without noise the learned and oracle steps are point masses, "+
+				"infinitely far apart in KL", p.Names[s])
 		}
 	}
-	if p.Start != nil {
+	if problem.Start != nil {
 		return nil, errors.New("the terms of Proposition 3.1 assume the start N(0, 1): leave Start empty")
 	}
 	learned, err := Exact(ctx, problem, Quadrature{Laws: true})
@@ -64,16 +67,16 @@ func TotalVariation(ctx context.Context, problem Problem, task oracle.Task, scal
 	if err != nil {
 		return nil, err
 	}
-	truths := make([]oracle.Law, len(p.Inputs))
-	for i, x := range p.Inputs {
+	truths := make([]oracle.Law, len(problem.Inputs))
+	for i, x := range problem.Inputs {
 		truths[i] = task.Law(x[0]).Standardize(scale)
 	}
-	variations, err := p.scoreTerms(ctx, task.Score(scale), truths, learned)
+	variations, err := problem.scoreTerms(ctx, p.Steps, task.Score(scale), truths, learned)
 	if err != nil {
 		return nil, err
 	}
 	for s := range variations {
-		p.gridTerms(&variations[s], s, truths)
+		variations[s].setGridTerms(p.Grid, p.Steps[s], truths)
 		if err := variations[s].measure(learned[s], exact[s], truths, p.Grid[0]); err != nil {
 			return nil, err
 		}
@@ -82,31 +85,32 @@ func TotalVariation(ctx context.Context, problem Problem, task oracle.Task, scal
 }
 
 // scoreTerms averages Δ_k = (s − s*)² under the forward laws p and under each learned chain's laws q.
-func (p *plan) scoreTerms(ctx context.Context, oracleScore ou.Score, truths []oracle.Law, learned []Result) ([]Variation, error) {
-	var tables [2]*table
+func (p Problem) scoreTerms(ctx context.Context, steps [][]solver.Tableau, oracleScore ou.Score, truths []oracle.Law,
+	learned []Result,
+) ([]Variation, error) {
+	var devices [2]*device.Device
 	for n, score := range []ou.Score{p.Score, oracleScore} {
-		d, err := scalarDevice(score, p.Inputs)
-		if err != nil {
+		var err error
+		if devices[n], err = device.Scalar(score, p.Inputs); err != nil {
 			return nil, err
 		}
-		defer d.close()
-		tables[n] = newTable(d, block{size: len(p.Inputs)}, exactTolerance)
+		defer devices[n].Close()
 	}
-	underP, underQ := table2D[float64](len(learned), len(truths)), table2D[float64](len(learned), len(truths))
+	underP, underQ := walk.Matrix[float64](len(learned), len(truths)), walk.Matrix[float64](len(learned), len(truths))
 	for k := p.Grid.Steps(); k > 0; k-- {
-		clouds := table2D[cloud](1+len(learned), len(truths))
+		laws := walk.Matrix[Law](1+len(learned), len(truths))
 		for i, truth := range truths {
-			clouds[0][i] = mixtureNodes(truth.Diffuse(p.Grid[k]))
+			laws[0][i] = mixtureNodes(truth.Diffuse(p.Grid[k]))
 			for s := range learned {
-				clouds[1+s][i] = cloud{y: learned[s].Laws[i][k].Y, weight: learned[s].Laws[i][k].Weight, unbias: 1}
+				laws[1+s][i] = learned[s].Laws[i][k]
 			}
 		}
-		misfits, err := meanSquaredDifference(ctx, tables, p.Grid[k], clouds)
+		misfits, err := meanSquaredDifference(ctx, devices, p.Grid[k], laws)
 		if err != nil {
 			return nil, err
 		}
 		for s := range learned {
-			b, noise := p.steps[s][k].Weights[1], p.steps[s][k].Noise
+			b, noise := steps[s][k].Weights[1], steps[s][k].Noise
 			floats.AddScaled(underP[s], b*b/noise, misfits[0])
 			floats.AddScaled(underQ[s], b*b/noise, misfits[1+s])
 		}
@@ -123,60 +127,58 @@ func (p *plan) scoreTerms(ctx context.Context, oracleScore ou.Score, truths []or
 	return variations, nil
 }
 
-// meanSquaredDifference returns E[(s − s*)²] at time t under each cloud.
-func meanSquaredDifference(ctx context.Context, tables [2]*table, t float64, clouds [][]cloud) ([][]float64, error) {
-	requests, means := table2D[request](len(clouds), len(clouds[0])), table2D[float64](len(clouds), len(clouds[0]))
-	for n := range clouds {
-		for i := range clouds[n] {
-			requests[n][i] = clouds[n][i].request(clouds[n][i].y)
+// meanSquaredDifference returns E[(s − s*)²] at time t under each law. The second index is the input.
+func meanSquaredDifference(ctx context.Context, devices [2]*device.Device, t float64, laws [][]Law) ([][]float64, error) {
+	means := walk.Matrix[float64](len(laws), len(laws[0]))
+	for n := range laws {
+		var at device.Points
+		var weights []float64
+		for i, law := range laws[n] {
+			at.Add(i, 1, law.Y...)
+			weights = append(weights, law.Weight...)
 		}
-	}
-	var curves [2][]curve
-	for j, tb := range tables {
-		var err error
-		tb.forgetAfter(t)
-		if curves[j], err = tb.cover(ctx, t, requests...); err != nil {
+		learned, learnedErr := devices[0].Values(ctx, t, at)
+		truth, truthErr := devices[1].Values(ctx, t, at)
+		if err := cmp.Or(learnedErr, truthErr); err != nil {
 			return nil, err
 		}
-	}
-	for n := range clouds {
-		for i, c := range clouds[n] {
-			difference := curves[0][i].at(nil, c.y, false)
-			floats.Sub(difference, curves[1][i].at(nil, c.y, false))
-			means[n][i] = c.cov(difference, 0, difference, 0)
+		for row, input := range at.Owners {
+			means[n][input] += weights[row] * (learned[row] - truth[row]) * (learned[row] - truth[row])
 		}
 	}
-	return means, nil
+	return means, finite(means...)
 }
 
-// mixtureNodes returns nodes for a scalar Gaussian mixture, in increasing order.
-func mixtureNodes(law oracle.Law) cloud {
-	all := cloud{unbias: 1}
-	for _, component := range law {
-		c := rule(0.5).normal(component.Mean[0], math.Sqrt(component.Cov[0][0]))
-		floats.Scale(component.Weight, c.weight)
-		all.y, all.weight = append(all.y, c.y...), append(all.weight, c.weight...)
+// mixtureNodes returns nodes for a scalar Gaussian mixture, over ±7 standard deviations of each component.
+func mixtureNodes(law oracle.Law) Law {
+	const nodes, spacing = 281, 0.05
+	var all walk.Nodes
+	for _, c := range law {
+		for n := range nodes {
+			z := spacing * float64(n-nodes/2)
+			all.Y = append(all.Y, c.Mean[0]+math.Sqrt(c.Cov[0][0])*z)
+			all.Weight = append(all.Weight, c.Weight*spacing*distuv.UnitNormal.Prob(z))
+		}
 	}
-	sorted := all.law()
-	return cloud{y: sorted.Y, weight: sorted.Weight, unbias: 1}
+	return lawOf(all)
 }
 
-func (p *plan) gridTerms(v *Variation, s int, truths []oracle.Law) {
+func (v *Variation) setGridTerms(grid ou.Grid, steps []solver.Tableau, truths []oracle.Law) {
 	secondMoment := 0.0
 	for _, truth := range truths {
 		secondMoment = max(secondMoment, math.Pow(truth.Mean()[0], 2)+truth.Cov()[0][0])
 	}
 	// Σ_K has the term M₂·Σh³ unless the step integrates the linear drift exactly, as ExpInt's does.
 	cubes := 0.0
-	for k := 1; k < len(p.Grid); k++ {
-		h := p.Grid[k] - p.Grid[k-1]
-		v.Gamma += math.Pow(h/ou.NoiseVar(p.Grid[k-1]), 2)
-		if math.Abs(p.steps[s][k].Weights[0]*ou.Decay(h)-1) > 1e-14 {
+	for k := 1; k < len(grid); k++ {
+		h := grid[k] - grid[k-1]
+		v.Gamma += math.Pow(h/ou.NoiseVar(grid[k-1]), 2)
+		if math.Abs(steps[k].Weights[0]*ou.Decay(h)-1) > 1e-14 {
 			cubes += h * h * h
 		}
 	}
-	v.Sigma, v.GridRatio = v.Gamma+secondMoment*cubes, p.Grid.MaxRatio()
-	v.Initialization = math.Sqrt(1+secondMoment) * ou.Decay(p.Grid[p.Grid.Steps()])
+	v.Sigma, v.GridRatio = v.Gamma+secondMoment*cubes, grid.MaxRatio()
+	v.Initialization = math.Sqrt(1+secondMoment) * ou.Decay(grid[grid.Steps()])
 }
 
 func (v *Variation) measure(learned, exact Result, truths []oracle.Law, delta float64) error {
@@ -196,24 +198,14 @@ func (v *Variation) measure(learned, exact Result, truths []oracle.Law, delta fl
 	return nil
 }
 
-// TotalVariation returns the distance to the law with a given distribution function,
-// over the cells between the nodes.
-func (l Law) TotalVariation(cdf func(y float64) float64) (float64, error) {
-	other := make([]float64, len(l.Y))
-	for i, y := range l.Y {
-		other[i] = cdf(y)
-	}
-	return metric.TotalVariation(l.Below, other)
-}
-
 // divergence returns KL(l ‖ other). Beyond its nodes the other law goes on as the Gaussian with its moments.
 func (l Law) divergence(other Law, mean, variance float64) float64 {
-	logDensity := func(i int) float64 { return math.Log(max(other.Density(other.Y[i]), 1e-300)) }
+	logDensity := func(i int) float64 { return math.Log(max(other.Density(other.Y[1+i]), 1e-300)) }
 	total := 0.0
 	for i, y := range l.Y {
 		if density := l.Density(y); density > 0 && l.Weight[i] > 0 {
 			tail := -(y-mean)*(y-mean)/(2*variance) - math.Log(2*math.Pi*variance)/2
-			total += l.Weight[i] * (math.Log(density) - interpolate(other.Y[1:], y, tail, tail, func(j int) float64 { return logDensity(j + 1) }))
+			total += l.Weight[i] * (math.Log(density) - interpolate(other.Y[1:], y, tail, tail, logDensity))
 		}
 	}
 	return max(0, total)

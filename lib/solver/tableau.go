@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/varpath/varpath/lib/ou"
 )
 
 // MaxStages is the most score evaluations in one step.
@@ -35,10 +37,54 @@ func (s Solver) Tableau(t, next float64) (Tableau, error) {
 		return Tableau{}, fmt.Errorf("solver %q has no Step", s.Name)
 	}
 	tableau, err := s.read(t, next)
+	first, _ := s.probe(t, next, 1), s.probe(t, next, 2)
+	if again := s.probe(t, next, 1); slices.Compare(first, again) != 0 { // unlike Equal, this takes NaN for itself
+		err = errState
+	}
 	if err != nil {
-		return Tableau{}, fmt.Errorf("solver %q, from t = %g to %g: %w", s.Name, t, next, err)
+		return Tableau{}, s.failure(t, next, err)
 	}
 	return tableau, nil
+}
+
+// Tableaux reads every step of a grid. Entry k leads from t_k to t_{k−1}, and entry 0 is empty.
+// It reports a solver whose steps depend on the steps before them.
+func (s Solver) Tableaux(grid ou.Grid) ([]Tableau, error) {
+	if err := grid.Validate(); err != nil {
+		return nil, err
+	}
+	// Read upwards, no step has a predecessor to remember. Then they are taken in their real order.
+	steps, alone := make([]Tableau, len(grid)), make([][]float64, len(grid))
+	for k := 1; k < len(grid); k++ {
+		var err error
+		if steps[k], err = s.Tableau(grid[k], grid[k-1]); err != nil {
+			return nil, err
+		}
+		alone[k] = s.probe(grid[k], grid[k-1], k)
+	}
+	for k := grid.Steps(); k >= 1; k-- {
+		if !slices.Equal(s.probe(grid[k], grid[k-1], k), alone[k]) {
+			return nil, s.failure(grid[k], grid[k-1], errState)
+		}
+	}
+	return steps, nil
+}
+
+func (s Solver) failure(t, next float64, cause error) error {
+	return fmt.Errorf("solver %q, from t = %g to %g: %w", s.Name, t, next, cause)
+}
+
+// probe returns all that one step does with the n-th of some unrelated lists of terms.
+func (s Solver) probe(t, next float64, n int) []float64 {
+	terms := make([]float64, MaxStages+1)
+	for i := range terms {
+		terms[i] = math.Cos(float64(n*len(terms) + i))
+	}
+	times, values := s.trace(t, next, terms)
+	if s.Noise != nil {
+		values = append(values, s.Noise(t, next))
+	}
+	return append(times, values...)
 }
 
 func (s Solver) read(t, next float64) (Tableau, error) {
@@ -78,7 +124,10 @@ func (s Solver) read(t, next float64) (Tableau, error) {
 	return tableau.startingAt(t), nil
 }
 
-var errNotLinear = errors.New("its Step must be a finite weighted sum of y and score values, with weights that depend on the times alone")
+var (
+	errNotLinear = errors.New("its Step must be a finite weighted sum of y and score values, with weights that depend on the times alone")
+	errState     = errors.New("it keeps state between calls, as a multistep solver does, but Step and Noise may depend only on their arguments")
+)
 
 // trace runs the step with y = terms[0] and the i-th score value = terms[i+1].
 // It returns the stages' times, and their points followed by the result.

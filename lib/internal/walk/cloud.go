@@ -1,10 +1,11 @@
-package chain
+package walk
 
 import (
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/varpath/varpath/lib/internal/scoretable"
 )
 
 // cloud is the law of one chain at one time, as weighted points: samples or quadrature nodes.
@@ -15,6 +16,8 @@ type cloud struct {
 	unbias float64
 	// moved and score are Φ_k and s(t_k, ·) at the points.
 	moved, score []float64
+	// start holds the standard normal number that each node began as, until noise replaces the nodes.
+	start []float64
 }
 
 func equallyWeighted(y []float64, dim int) cloud {
@@ -41,9 +44,9 @@ func (c *cloud) moments() (mean, variance float64) {
 }
 
 // request asks for the score at points that stand for the cloud's, one for one.
-func (c *cloud) request(points []float64) request {
+func (c *cloud) request(points []float64) scoretable.Request {
 	if c.unbias != 1 {
-		return request{points, points} // every sample counts
+		return scoretable.Request{Points: points, Core: points} // every sample counts
 	}
 	const tail = 1e-4
 	first, end := 0, len(points)
@@ -53,22 +56,11 @@ func (c *cloud) request(points []float64) request {
 	for mass := c.weight[end-1]; mass < tail; mass += c.weight[end-1] {
 		end--
 	}
-	return request{points, points[first:end]}
+	return scoretable.Request{Points: points, Core: points[first:end]}
 }
 
 // resized returns a slice of length n, in the old one's memory if it fits.
 func resized(old []float64, n int) []float64 { return slices.Grow(old[:0], n)[:n] }
-
-// span returns the least and greatest value. If any is not a number, so are both.
-func span(values []float64) (low, high float64) {
-	low, high = math.Inf(1), math.Inf(-1)
-	for _, v := range values {
-		if !(v >= low && v <= high) {
-			low, high = min(low, v), max(high, v)
-		}
-	}
-	return low, high
-}
 
 // combine sets dst to the weighted sum of the terms, as a tableau's weights prescribe.
 func combine(dst, weights []float64, terms [][]float64) []float64 {

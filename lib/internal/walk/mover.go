@@ -1,4 +1,4 @@
-package chain
+package walk
 
 import (
 	"context"
@@ -6,29 +6,34 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"github.com/varpath/varpath/lib/internal/device"
+	"github.com/varpath/varpath/lib/internal/scoretable"
 )
 
 // mover applies step k's noise-free map: it fills in moved and score for every cloud of the tracks.
 type mover interface {
 	move(ctx context.Context, k int, tracks []*track) error
+	// missed marks the inputs at which the mover has found itself wrong about the score.
+	missed() []bool
 }
 
 // directMover runs each step as a graph, with the score evaluated at every point.
 type directMover struct {
-	device  *device
+	device  *device.Device
 	block   block
-	at      points
+	at      device.Points
 	results []float64
 }
 
 func (m *directMover) move(ctx context.Context, k int, tracks []*track) (err error) {
-	dim := m.device.score.Dim
+	dim := m.device.Dim()
 	for _, tr := range tracks {
-		m.at = points{m.at.y[:0], m.at.owners[:0]}
+		m.at = device.Points{Y: m.at.Y[:0], Owners: m.at.Owners[:0]}
 		for i := range tr.clouds {
-			m.at.add(m.block.first+i, dim, tr.clouds[i].y...)
+			m.at.Add(m.block.first+i, dim, tr.clouds[i].y...)
 		}
-		if m.results, err = m.device.stepFrom(ctx, tr.steps[k], m.at, m.results); err != nil {
+		if m.results, err = m.device.Step(ctx, tr.steps[k], m.at, m.results); err != nil {
 			return err
 		}
 		rest := m.results
@@ -40,7 +45,7 @@ func (m *directMover) move(ctx context.Context, k int, tracks []*track) (err err
 				copy(c.score[j:j+dim], rest[dim:])
 			}
 			// Past this size a variance would overflow.
-			if low, high := span(c.moved); !(math.Max(-low, high) < 1e30) {
+			if low, high := scoretable.Span(c.moved); !(math.Max(-low, high) < 1e30) {
 				return fmt.Errorf("the %s chain diverged at input %d, t = %.4g: check the Score, or use a Grid with more steps",
 					tr.name, m.block.first+i, tr.steps[k].Stages[0].Time)
 			}
@@ -49,20 +54,25 @@ func (m *directMover) move(ctx context.Context, k int, tracks []*track) (err err
 	return nil
 }
 
+func (m *directMover) missed() []bool { return make([]bool, m.block.size) }
+
 // tableMover runs each step on the score's table.
 type tableMover struct {
-	table *table
+	table *scoretable.Table
 	// at[track][input] holds the current stage's points, and terms[track][input] holds y, s_0, s_1, ….
-	at    [][]request
+	at    [][]scoretable.Request
 	terms [][][][]float64
 }
 
+func (m *tableMover) missed() []bool { return m.table.Missed() }
+
 func (m *tableMover) move(ctx context.Context, k int, tracks []*track) error {
-	m.table.forgetAfter(tracks[0].steps[k].Stages[0].Time)
+	m.table.ForgetAfter(tracks[0].steps[k].Stages[0].Time)
 	stages := 0
 	for n, tr := range tracks {
 		if n == len(m.terms) {
-			m.at, m.terms = append(m.at, make([]request, len(tr.clouds))), append(m.terms, make([][][]float64, len(tr.clouds)))
+			m.at = append(m.at, make([]scoretable.Request, len(tr.clouds)))
+			m.terms = append(m.terms, make([][][]float64, len(tr.clouds)))
 		}
 		stages = max(stages, len(tr.steps[k].Stages))
 		for i := range tr.clouds {
@@ -104,17 +114,17 @@ func (m *tableMover) stage(ctx context.Context, k, stage int, tracks []*track) e
 		}
 	}
 	for _, t := range slices.Sorted(maps.Keys(byTime)) {
-		var lists [][]request
+		var lists [][]scoretable.Request
 		for _, n := range byTime[t] {
 			lists = append(lists, m.at[n])
 		}
-		curves, err := m.table.cover(ctx, t, lists...)
+		curves, err := m.table.Cover(ctx, t, lists...)
 		if err != nil {
 			return err
 		}
 		for _, n := range byTime[t] {
 			for i, terms := range m.terms[n] {
-				terms[stage+1] = curves[i].at(terms[stage+1], m.at[n][i].points, tracks[n].coarse)
+				terms[stage+1] = curves[i].At(terms[stage+1], m.at[n][i].Points, tracks[n].coarse)
 			}
 		}
 	}

@@ -1,9 +1,10 @@
-package chain
+package scoretable
 
 import (
 	"cmp"
 	"math"
 	"slices"
+	"sort"
 )
 
 // At fixed (t, x) the score of a scalar response is a curve in y. The y axis is cut into fixed roots,
@@ -16,6 +17,8 @@ const (
 	narrowestCell = rootWidth / (1 << 14)
 	// bucketsPerRoot is the resolution of the index that leads from y to its cell.
 	bucketsPerRoot = 16
+	// evenRoots lie on each side of zero. Beyond them the roots widen, so that far tails cost little.
+	evenRoots = 16
 )
 
 // cell is a stretch of y with the score at five evenly spaced nodes.
@@ -57,18 +60,36 @@ func (c *cell) piece() piece {
 	}
 }
 
-// curve is the score over the roots first ≤ r < end.
-type curve struct {
+// Curve is the score over the roots first ≤ r < end.
+type Curve struct {
 	first, end int
 	pieces     []piece
 	// buckets leads to the first piece that reaches into each bucket. It is nil while the curve grows.
 	buckets []int32
+	// audited counts the roots that have been checked.
+	audited int
 }
 
-func rootOf(y float64) int { return int(math.Floor(y / rootWidth)) }
+// edge returns the low end of a root.
+func edge(root int) float64 {
+	r := float64(root)
+	if beyond := math.Abs(r)/evenRoots - 1; beyond > 0 {
+		r = math.Copysign(evenRoots*math.Exp(beyond), r)
+	}
+	return r * rootWidth
+}
+
+// rootOf is the inverse of edge.
+func rootOf(y float64) int {
+	r := y / rootWidth
+	if ratio := math.Abs(r) / evenRoots; ratio > 1 {
+		r = math.Copysign(evenRoots*(1+math.Log(ratio)), r)
+	}
+	return int(math.Floor(r))
+}
 
 // widen makes the curve's range take in [low, high], and returns the roots that are new to it.
-func (c *curve) widen(low, high float64) (roots []int) {
+func (c *Curve) widen(low, high float64) (roots []int) {
 	first, end := rootOf(low), rootOf(high)+1
 	if c.first < c.end {
 		first, end = min(first, c.first), max(end, c.end)
@@ -82,12 +103,18 @@ func (c *curve) widen(low, high float64) (roots []int) {
 	return roots
 }
 
-func (c *curve) index() {
+// even returns the curve's range of even roots, which the buckets cover.
+func (c *Curve) even() (first, end int) {
+	return min(max(c.first, -evenRoots), evenRoots), max(min(c.end, evenRoots), -evenRoots)
+}
+
+func (c *Curve) index() {
 	slices.SortFunc(c.pieces, func(a, b piece) int { return cmp.Compare(a.high, b.high) })
-	c.buckets = make([]int32, (c.end-c.first)*bucketsPerRoot+1)
+	first, end := c.even()
+	c.buckets = make([]int32, (end-first)*bucketsPerRoot)
 	p := 0
 	for b := range c.buckets {
-		inside := (float64(c.first) + float64(b)/bucketsPerRoot + 1e-9) * rootWidth
+		inside := (float64(first) + float64(b)/bucketsPerRoot + 1e-9) * rootWidth
 		for p < len(c.pieces)-1 && c.pieces[p].high <= inside {
 			p++
 		}
@@ -95,17 +122,21 @@ func (c *curve) index() {
 	}
 }
 
-// at sets dst to the score at points that the curve covers.
-func (c *curve) at(dst, points []float64, coarse bool) []float64 {
+// At sets dst to the score at points that the curve covers. A coarse look-up uses the parabolas.
+func (c *Curve) At(dst, points []float64, coarse bool) []float64 {
 	if c.buckets == nil {
 		c.index()
 	}
-	dst = resized(dst, len(points))
-	pieces, buckets, origin := c.pieces, c.buckets, float64(c.first*bucketsPerRoot)
+	dst = slices.Grow(dst[:0], len(points))[:len(points)]
+	first, _ := c.even()
+	pieces, buckets, origin := c.pieces, c.buckets, float64(first*bucketsPerRoot)
 	for i, y := range points {
-		p := int(buckets[int(y*(bucketsPerRoot/rootWidth)-origin)])
-		for y > pieces[p].high && p < len(pieces)-1 {
-			p++
+		var p int
+		if b := y*(bucketsPerRoot/rootWidth) - origin; b >= 0 && int(b) < len(buckets) {
+			for p = int(buckets[int(b)]); y > pieces[p].high && p < len(pieces)-1; p++ {
+			}
+		} else {
+			p = sort.Search(len(pieces)-1, func(p int) bool { return y <= pieces[p].high })
 		}
 		piece := &pieces[p]
 		u, a := (y-piece.centre)*piece.scale, &piece.fine

@@ -1,4 +1,4 @@
-package chain
+package walk
 
 import (
 	"context"
@@ -7,15 +7,16 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/varpath/varpath/lib/dataset"
+	"github.com/varpath/varpath/lib/internal/device"
 	"github.com/varpath/varpath/lib/mechanism"
 	"github.com/varpath/varpath/lib/solver"
 )
 
-func (p *plan) allocatePaths(result *Result) {
+func (p *Plan) allocatePaths(result *Result) {
 	n := len(p.Grid)
 	series := func() []float64 { return make([]float64, n) }
 	matrices := func() [][][]float64 { return make([][][]float64, n) }
-	for range p.Inputs {
+	for range p.Conditions {
 		if p.Score.Dim > 1 {
 			result.MatrixPaths = append(result.MatrixPaths, mechanism.MatrixPath{
 				Time: p.Grid, Mean: make([][]float64, n), Cov: matrices(), J: matrices(), Remainder: matrices(), Injected: series(),
@@ -30,21 +31,23 @@ func (p *plan) allocatePaths(result *Result) {
 }
 
 // account writes entry k of the block's moment paths.
-func (p *plan) account(ctx context.Context, d *device, b block, tr *track, k int, result *Result) error {
+func (p *Plan) account(ctx context.Context, d *device.Device, b block, tr *track, k int, result *Result) error {
 	dim := p.Score.Dim
-	var means points
+	var means device.Points
 	for i := range tr.clouds {
-		means.add(b.first+i, dim, tr.clouds[i].vectorMean(tr.clouds[i].y, dim)...)
+		means.Add(b.first+i, dim, tr.clouds[i].vectorMean(tr.clouds[i].y, dim)...)
 	}
 	lines, err := linearize(ctx, d, tr.steps[k], means)
 	if err != nil {
 		return err
 	}
 	for i, line := range lines {
-		c, mean := &tr.clouds[i], means.y[i*dim:(i+1)*dim]
+		c, mean := &tr.clouds[i], means.Y[i*dim:(i+1)*dim]
 		if dim == 1 {
 			c.account(&result.Paths[b.first+i], k, tr.steps[k].Noise, mean[0], line[0], line[1], p.Regression)
-		} else if err := c.accountMatrix(&result.MatrixPaths[b.first+i], k, tr.steps[k].Noise, mean, line, p.Regression); err != nil {
+			continue
+		}
+		if err := c.accountMatrix(&result.MatrixPaths[b.first+i], k, tr.steps[k].Noise, mean, line, p.Regression); err != nil {
 			return fmt.Errorf("input %d, t = %.4g: %w", b.first+i, p.Grid[k], err)
 		}
 	}
@@ -77,14 +80,14 @@ func (c *cloud) account(path *mechanism.Path, k int, noise, m, centre, j float64
 
 // linearize returns, for each point, Φ followed by its Jacobian. The score's Jacobians come from automatic
 // differentiation, and the chain rule carries them through the stages: for Heun that is equation 50.
-func linearize(ctx context.Context, d *device, step solver.Tableau, at points) ([][]float64, error) {
-	dim := d.score.Dim
+func linearize(ctx context.Context, d *device.Device, step solver.Tableau, at device.Points) ([][]float64, error) {
+	dim := d.Dim()
 	width := dim * (1 + dim)
 	// Each term, y or a stage's score, is a value followed by its Jacobian in y.
-	terms := make([][][]float64, len(at.owners))
+	terms := make([][][]float64, len(at.Owners))
 	for i := range terms {
 		identity := make([]float64, width)
-		copy(identity, at.y[i*dim:(i+1)*dim])
+		copy(identity, at.Y[i*dim:(i+1)*dim])
 		for row := range dim {
 			identity[dim+row*dim+row] = 1
 		}
@@ -92,12 +95,12 @@ func linearize(ctx context.Context, d *device, step solver.Tableau, at points) (
 	}
 	lines := make([][]float64, len(terms))
 	for _, stage := range step.Stages {
-		stagePoints := points{owners: at.owners}
+		stagePoints := device.Points{Owners: at.Owners}
 		for i := range terms {
 			lines[i] = combine(lines[i], stage.Weights, terms[i])
-			stagePoints.y = append(stagePoints.y, lines[i][:dim]...)
+			stagePoints.Y = append(stagePoints.Y, lines[i][:dim]...)
 		}
-		scores, err := d.slopesAt(ctx, stage.Time, stagePoints)
+		scores, err := d.Slopes(ctx, stage.Time, stagePoints)
 		if err != nil {
 			return nil, err
 		}

@@ -1,4 +1,4 @@
-package chain
+package walk
 
 import (
 	"errors"
@@ -6,6 +6,9 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/interp"
+
+	"github.com/varpath/varpath/lib/internal/scoretable"
 )
 
 // rule is a quadrature resolution: it scales the number of nodes.
@@ -23,13 +26,15 @@ const (
 	nodesPerNoiseSD = 1.5
 	// negligible is the share of the mass and variance below which a node at either end is dropped.
 	negligible = 1e-13
-	mostNodes  = 1 << 17
+	// tailShare is the share of the variance that an outermost node may hold. What lies beyond holds some tens of times that.
+	tailShare = 1e-4
+	maxNodes  = 1 << 17
 )
 
 // normal returns nodes for N(mean, sd²).
 func (r rule) normal(mean, sd float64) cloud {
 	z := floats.Span(make([]float64, 2*int(reach*startNodesPerSD*r)+1), -reach, reach)
-	c := cloud{y: make([]float64, len(z)), weight: make([]float64, len(z)), unbias: 1}
+	c := cloud{y: make([]float64, len(z)), weight: make([]float64, len(z)), unbias: 1, start: z}
 	for i := range z {
 		c.y[i], c.weight[i] = mean+sd*z[i], math.Exp(-z[i]*z[i]/2)
 	}
@@ -43,22 +48,26 @@ func (r rule) spread(c *cloud, noise, nextNoise float64) error {
 	mean := c.mean(c.moved)
 	variance := c.cov(c.moved, mean, c.moved, mean) + noise
 	for _, end := range []int{0, len(c.moved) - 1} {
-		if offset := c.moved[end] - mean; !(c.weight[end]*offset*offset <= 1e-7*variance) {
+		if offset := c.moved[end] - mean; !(c.weight[end]*offset*offset <= tailShare*variance) {
 			return errors.New("the Score throws the far tails so far out that they decide the variance, which may be infinite")
 		}
 	}
 	if noise == 0 {
 		copy(c.y, c.moved)
+		r.fillGaps(c, math.Sqrt(variance))
 		return nil
 	}
 	sd, narrowest := math.Sqrt(noise), noise
 	if nextNoise > 0 {
 		narrowest = min(noise, nextNoise)
 	}
-	spacing := min(math.Sqrt(narrowest)/nodesPerNoiseSD, math.Sqrt(variance)/nodesPerSD) / float64(r)
-	low, high := span(c.moved)
-	if nodes := (high - low + 2*reach*sd) / spacing; !(nodes < mostNodes) {
-		return fmt.Errorf("its mass spans y = %.3g to %.3g, which at a noise of %.2g needs more than %d nodes: use MonteCarlo", low, high, sd, mostNodes)
+	spacing := min(math.Sqrt(narrowest)/nodesPerNoiseSD, math.Sqrt(variance)/nodesPerSD)
+	low, high := scoretable.Span(c.moved)
+	// A law with very long tails gets less of a raised resolution, in place of a refusal.
+	spacing /= min(float64(r), max(1, spacing*maxNodes/8/(high-low)))
+	if nodes := (high - low + 2*reach*sd) / spacing; !(nodes < maxNodes) {
+		return fmt.Errorf("its mass spans y = %.3g to %.3g, which at a noise of %.2g needs more than %d nodes: use MonteCarlo",
+			low, high, sd, maxNodes)
 	}
 	origin := low - reach*sd - spacing
 	weight := convolve(c.moved, c.weight, sd, origin, spacing, int((high-low+2*reach*sd)/spacing)+4)
@@ -75,11 +84,52 @@ func (r rule) spread(c *cloud, noise, nextNoise float64) error {
 	for !matters(end - 1) {
 		end--
 	}
-	c.weight, c.y = weight[first:end], resized(c.y, end-first)
+	c.weight, c.y, c.start = weight[first:end], resized(c.y, end-first), nil
 	for i := range c.y {
 		c.y[i] = origin + float64(first+i)*spacing
 	}
 	return nil
+}
+
+// fillGaps adds nodes where a deterministic solver has pulled neighbours apart, as it does between two modes.
+// The chain so far is a map from the start to y. It is interpolated while it is still smooth at the gap's scale.
+func (r rule) fillGaps(c *cloud, sd float64) {
+	widest := sd / (nodesPerSD * float64(r))
+	slope := func(i int) float64 { return (c.y[i] - c.y[i-1]) / (c.start[i] - c.start[i-1]) }
+	parts := func(i int) int {
+		if math.Abs(c.start[i]) > 4.5 || c.start[i]-c.start[i-1] < 1e-9 { // too little mass to matter
+			return 1
+		}
+		// Where the map bends, the next steps will tear it, so nodes are needed there in advance.
+		gap, bend := math.Abs(c.y[i]-c.y[i-1]), math.Abs(slope(i+1)-slope(i))+math.Abs(slope(i)-slope(i-1))
+		if bend > 0.3*math.Abs(slope(i)) {
+			return 1 + int(min(10*gap/widest, 7))
+		}
+		return 1 + int(min(gap/widest, 15))
+	}
+	var start []float64
+	for i := 1; i < len(c.start); i++ {
+		for j, n := 0, parts(i); j < n; j++ {
+			start = append(start, c.start[i-1]+(c.start[i]-c.start[i-1])*float64(j)/float64(n))
+		}
+	}
+	var path interp.FritschButland
+	if len(start) == max(len(c.start)-1, 0) || len(start) > maxNodes || path.Fit(c.start, c.y) != nil {
+		return
+	}
+	mean, variance := c.moments()
+	c.start = append(start, reach)
+	n := len(c.start)
+	c.y, c.weight = make([]float64, n), make([]float64, n)
+	for i, z := range c.start {
+		c.y[i], c.weight[i] = path.Predict(z), math.Exp(-z*z/2)*(c.start[min(i+1, n-1)]-c.start[max(i-1, 0)])
+	}
+	floats.Scale(1/floats.Sum(c.weight), c.weight)
+	// The new nodes keep the old moments, so that the recursion's residual stays a check of the steps alone.
+	newMean, newVariance := c.moments()
+	for i, y := range c.y {
+		c.y[i] = mean + (y-newMean)*math.Sqrt(variance/newVariance)
+	}
 }
 
 // convolve returns, up to a factor, the mixture of N(centres[i], sd²) on an even grid of n nodes.

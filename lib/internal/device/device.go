@@ -1,4 +1,5 @@
-package chain
+// Package device evaluates a score, its slope and solver steps on the backend, in padded chunks.
+package device
 
 import (
 	"context"
@@ -23,8 +24,8 @@ var (
 	slopeChunk = chunk{rows: 64, inputs: 64}
 )
 
-// device evaluates a score on the backend.
-type device struct {
+// Device is a score at a list of inputs.
+type Device struct {
 	score      ou.Score
 	conditions [][]float64
 	weights    []*tensors.Tensor
@@ -32,8 +33,9 @@ type device struct {
 	values, slopes, steps *engine.Program
 }
 
-func newDevice(score ou.Score, conditions [][]float64) (d *device, err error) {
-	d = &device{score: score, conditions: conditions}
+// New sends a score to the backend. The conditions come from [Condition].
+func New(score ou.Score, conditions [][]float64) (d *Device, err error) {
+	d = &Device{score: score, conditions: conditions}
 	err = engine.Guard(func() error {
 		for _, w := range score.Weights {
 			d.weights = append(d.weights, engine.Tensor(w.Values, w.Dims...))
@@ -50,7 +52,11 @@ func newDevice(score ou.Score, conditions [][]float64) (d *device, err error) {
 	return d, err
 }
 
-func (d *device) close() {
+// Dim returns the length of the response.
+func (d *Device) Dim() int { return d.score.Dim }
+
+// Close frees the weights and the compiled code.
+func (d *Device) Close() {
 	d.values.Close()
 	d.slopes.Close()
 	d.steps.Close()
@@ -60,7 +66,7 @@ func (d *device) close() {
 // field is the score inside a graph, with the inputs bound.
 type field func(t, y *graph.Node) *graph.Node
 
-func (d *device) graph(build func(s field, numbers, y *graph.Node) *graph.Node) func([]*graph.Node) []*graph.Node {
+func (d *Device) graph(build func(s field, numbers, y *graph.Node) *graph.Node) func([]*graph.Node) []*graph.Node {
 	return func(args []*graph.Node) []*graph.Node {
 		weights, rest := args[:len(d.weights)], args[len(d.weights):]
 		s := func(t, y *graph.Node) *graph.Node {
@@ -107,32 +113,33 @@ func stepGraph(s field, tableau, y *graph.Node) *graph.Node {
 	return graph.Concatenate([]*graph.Node{weightedSum(stages), terms[1]}, 1)
 }
 
-// points is a list of rows of y, each with the input that it belongs to.
+// Points is a list of rows of y, each with the input that it belongs to.
 // Rows of one input should be next to each other.
-type points struct {
-	y      []float64
-	owners []int32
+type Points struct {
+	Y      []float64
+	Owners []int32
 }
 
-func (p *points) add(input, dim int, y ...float64) {
-	p.y = append(p.y, y...)
+// Add appends rows of one input.
+func (p *Points) Add(input, dim int, y ...float64) {
+	p.Y = append(p.Y, y...)
 	for range len(y) / dim {
-		p.owners = append(p.owners, int32(input))
+		p.Owners = append(p.Owners, int32(input))
 	}
 }
 
-// valuesAt returns the score at each point.
-func (d *device) valuesAt(ctx context.Context, t float64, at points) ([]float64, error) {
+// Values returns the score at each point.
+func (d *Device) Values(ctx context.Context, t float64, at Points) ([]float64, error) {
 	return d.run(ctx, d.values, valueChunk, engine.Tensor([]float64{t}), at, d.score.Dim, nil)
 }
 
-// slopesAt returns, for each point, the score followed by its Jacobian.
-func (d *device) slopesAt(ctx context.Context, t float64, at points) ([]float64, error) {
+// Slopes returns, for each point, the score followed by its Jacobian.
+func (d *Device) Slopes(ctx context.Context, t float64, at Points) ([]float64, error) {
 	return d.run(ctx, d.slopes, slopeChunk, engine.Tensor([]float64{t}), at, d.score.Dim*(1+d.score.Dim), nil)
 }
 
-// stepFrom returns, for each point, Φ followed by the score. It reuses the memory of dst.
-func (d *device) stepFrom(ctx context.Context, step solver.Tableau, at points, dst []float64) ([]float64, error) {
+// Step returns, for each point, Φ followed by the score. It reuses the memory of dst.
+func (d *Device) Step(ctx context.Context, step solver.Tableau, at Points, dst []float64) ([]float64, error) {
 	width := len(step.Stages) + 2
 	numbers := make([]float64, (width-1)*width)
 	for i, stage := range append(slices.Clip(step.Stages), solver.Stage{Weights: step.Weights}) {
@@ -143,18 +150,20 @@ func (d *device) stepFrom(ctx context.Context, step solver.Tableau, at points, d
 }
 
 // run calls a program chunk by chunk, and returns width values for each point.
-func (d *device) run(ctx context.Context, program *engine.Program, shape chunk, numbers *tensors.Tensor, at points, width int, dst []float64) ([]float64, error) {
+func (d *Device) run(ctx context.Context, program *engine.Program, shape chunk, numbers *tensors.Tensor,
+	at Points, width int, dst []float64,
+) ([]float64, error) {
 	defer engine.Free(numbers)
 	kept, dim, length := append(slices.Clip(d.weights), numbers), d.score.Dim, len(d.conditions[0])
-	dst = resized(dst, len(at.owners)*width)
+	dst = slices.Grow(dst[:0], len(at.Owners)*width)[:len(at.Owners)*width]
 	x, owners, y := make([]float64, shape.inputs*length), make([]int32, shape.rows), make([]float64, shape.rows*dim)
-	for first, rows := 0, 0; first < len(at.owners); first += rows {
+	for first, rows := 0, 0; first < len(at.Owners); first += rows {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		inputs := 0
-		for rows = 0; rows < shape.rows && first+rows < len(at.owners); rows++ {
-			if owner := at.owners[first+rows]; rows == 0 || owner != at.owners[first+rows-1] {
+		for rows = 0; rows < shape.rows && first+rows < len(at.Owners); rows++ {
+			if owner := at.Owners[first+rows]; rows == 0 || owner != at.Owners[first+rows-1] {
 				if inputs == shape.inputs {
 					break
 				}
@@ -163,8 +172,9 @@ func (d *device) run(ctx context.Context, program *engine.Program, shape chunk, 
 			}
 			owners[rows] = int32(inputs - 1)
 		}
-		copy(y, at.y[first*dim:(first+rows)*dim])
-		outputs, err := program.Run(kept, engine.Matrix(x, shape.inputs), engine.Matrix(owners, shape.rows), engine.Matrix(y, shape.rows))
+		copy(y, at.Y[first*dim:(first+rows)*dim])
+		outputs, err := program.Run(kept,
+			engine.Matrix(x, shape.inputs), engine.Matrix(owners, shape.rows), engine.Matrix(y, shape.rows))
 		if err != nil {
 			return nil, fmt.Errorf("evaluating the score: %w", err)
 		}

@@ -1,0 +1,156 @@
+package walk
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/varpath/varpath/lib/internal/device"
+	"github.com/varpath/varpath/lib/internal/engine"
+	"github.com/varpath/varpath/lib/progress"
+	"github.com/varpath/varpath/lib/solver"
+)
+
+// block is a run of inputs that walk the grid together. Memory follows its size, not the problem's.
+type block struct {
+	first, size int
+	// level counts the earlier walks that did not resolve the score at these inputs.
+	level int
+}
+
+// track is one solver's chains over a block.
+type track struct {
+	name   string
+	steps  []solver.Tableau
+	clouds []cloud
+	// coarse marks the second, cheaper run from which quadrature estimates its error.
+	coarse bool
+}
+
+// method is what differs between sampling and quadrature, for one block.
+type method interface {
+	mover
+	// record sees the clouds at t_k, already moved by step k.
+	record(ctx context.Context, k int, tracks []*track) error
+	// inject adds step k's noise to the moved points, which gives the clouds at t_{k−1}.
+	inject(k int, tracks []*track) error
+	// unresolved marks the inputs whose results cannot be trusted, and need a walk at the next level.
+	unresolved() []bool
+}
+
+// Each round of halving a table's cells ends in a padded graph call, so a block needs many inputs to be quick.
+const (
+	maxBlockInputs = 2048
+	maxBlockPoints = 1 << 18
+)
+
+// walk runs every block from t_K to t_0, as many at once as there are cores.
+// A chain holds about points points, and begin returns a block's method and its tracks at t_K.
+func (p *Plan) walk(ctx context.Context, task string, points int, begin func(*device.Device, block) (method, []*track)) error {
+	d, err := device.New(p.Score, p.Conditions)
+	if err != nil {
+		return err
+	}
+	defer d.Close()
+	workers, inputs := runtime.GOMAXPROCS(0), len(p.Conditions)
+	// With very many samples an input, memory is the limit and not the cores.
+	workers = max(1, min(workers, MaxSamples/(points*len(p.Steps))))
+	// Blocks are equal, and as many for each worker.
+	rounds := 1 + (inputs-1)/(workers*max(1, min(maxBlockInputs, maxBlockPoints/points)))
+	size := 1 + (inputs-1)/(workers*rounds)
+	meter := meter{ctx: ctx, task: task, total: inputs * len(p.Grid)}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(workers)
+	for first := 0; first < inputs; first += size {
+		group.Go(func() error {
+			return engine.Guard(func() error {
+				w := walker{p, &meter, func(b block) (method, []*track) { return begin(d, b) }}
+				return w.resolve(ctx, block{first: first, size: min(size, inputs-first)})
+			})
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	progress.Report(meter.ctx, progress.Event{Task: task, Done: meter.total, Total: meter.total})
+	return nil
+}
+
+type walker struct {
+	plan  *Plan
+	meter *meter
+	begin func(block) (method, []*track)
+}
+
+// resolve walks a block, and then again, more finely, those of its inputs that it left unresolved.
+func (w walker) resolve(ctx context.Context, b block) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	m, tracks := w.begin(b)
+	k, err := w.plan.Grid.Steps(), error(nil)
+	for ; k >= 0 && err == nil && slices.Contains(m.unresolved(), false); k-- {
+		err = step(ctx, m, k, tracks)
+		w.meter.add(b.size)
+	}
+	again := m.unresolved()
+	if !slices.Contains(again, true) {
+		return err
+	}
+	w.meter.add(-b.size * (w.plan.Grid.Steps() - k))
+	for first, end := 0, 0; first < b.size; first = end {
+		for end = first + 1; end < b.size && again[end] == again[first]; end++ {
+		}
+		part := block{b.first + first, end - first, b.level}
+		if again[first] {
+			part.level++
+		} else if err == nil {
+			w.meter.add(part.size * len(w.plan.Grid))
+			continue
+		}
+		// After a failure the other inputs are walked again too: an unresolved one may have caused it.
+		if err := w.resolve(ctx, part); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func step(ctx context.Context, m method, k int, tracks []*track) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if err := m.move(ctx, k, tracks); err != nil {
+		return err
+	}
+	if err := m.record(ctx, k, tracks); err != nil || k == 0 {
+		return err
+	}
+	return m.inject(k, tracks)
+}
+
+func (p *Plan) newTrack(s int, b block) *track {
+	return &track{name: p.Names[s], steps: p.Steps[s], clouds: make([]cloud, b.size)}
+}
+
+// meter reports each whole percent of a task that several goroutines share.
+type meter struct {
+	ctx         context.Context
+	task        string
+	mutex       sync.Mutex
+	done, total int
+	percent     int
+}
+
+func (m *meter) add(units int) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	// Work that is done again is taken back, but the report never goes backwards or ends early.
+	if m.done += units; 100*m.done/m.total > m.percent && m.done < m.total {
+		m.percent = 100 * m.done / m.total
+		progress.Report(m.ctx, progress.Event{Task: m.task, Done: m.done, Total: m.total})
+	}
+}
