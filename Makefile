@@ -48,7 +48,7 @@ site: ## Export the saved notebooks to site/, as static HTML
 
 figures: build ## Draw every figure and table into figures/
 	@$(SETUP) xla
-	bin/varpath figures
+	bin/varpath figures --reading $(or $(VARPATH_READING),log-noise)
 
 bench: ## Time the library against the Python reference
 	@$(SETUP) xla

@@ -13,7 +13,8 @@ var layers = [][]string{
 	{"ou", "mechanism", "metric", "dataset", "progress", "backend", "internal/seed", "internal/atomicfile"},
 	{"internal/engine", "internal/store", "internal/table", "chart/internal/render"},
 	{"scorenet", "baseline", "oracle", "solver", "chart", "regress/internal/learner"},
-	{"chain"}, {"regress/internal/pipeline"}, {"study", "regress"}, {"figure"}, {"show"},
+	{"internal/device"}, {"internal/scoretable"}, {"internal/walk"},
+	{"chain"}, {"regress/internal/pipeline", "internal/key"}, {"study", "regress"}, {"figure"}, {"show"},
 }
 
 func TestImportsRunOneWay(t *testing.T) {

@@ -35,6 +35,7 @@ import (
 var functions = []any{
 	backend.CacheDir, backend.Describe, backend.Get,
 	baseline.DeepHetero, baseline.MCDropout, baseline.Train,
+	chain.Algorithm1, chain.Algorithm2,
 	chain.Diagnose, chain.Evaluate, chain.Exact, chain.MonteCarlo, chain.Sample, chain.Slopes, chain.TotalVariation,
 	chart.Calibration, chart.Contributions, chart.GapPaths, chart.Grid, chart.Intervals, chart.MechanismBars, chart.New,
 	chart.VarianceProfile,
@@ -54,7 +55,7 @@ var functions = []any{
 	show.Check, show.Context, show.Gonum, show.Must[int], show.Plot, show.Rows, show.Slider, show.Table, show.Textf,
 	solver.All, solver.Eta, solver.Named, solver.Paper,
 	study.BudgetNamed, study.Checkout, study.CompareShape, study.Explain, study.Open, study.Paper, study.RankTrust,
-	study.Remember[int], study.Smoke, study.Standard, study.TrustTasks,
+	study.ReadingNamed, study.Readings, study.Remember[int], study.Smoke, study.Standard, study.TrustTasks,
 }
 
 // samples make a valid value of a type. Any other type gets a made-up one: see valid.
@@ -87,6 +88,11 @@ var samples = []any{
 	func() study.Options { return study.Options{Budget: "smoke"} },
 	lab,
 	sync.OnceValue(func() study.Run { return must(lab().Run(context.Background(), oracle.Sine, 1)) }),
+	func() study.Experiment[int, int] {
+		return study.Experiment[int, int]{Measure: func(context.Context, int, study.Run) (int, error) { return 1, nil }}
+	},
+	func() study.Subject { return budget().Subject(oracle.Sine, 1) },
+	func() study.Chains { return must(budget().Chains()) },
 	func() figure.Figure { return figure.Figure1 },
 	func() figure.Table { return figure.Table1 },
 

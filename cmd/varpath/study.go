@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -14,14 +15,19 @@ import (
 	"github.com/varpath/varpath/lib/study"
 )
 
-// labFlags adds the flags that choose a budget and a store, and returns what opens that lab.
+// labFlags adds the flags that choose a budget, a reading and a store, and returns what opens that lab.
 func labFlags(cmd *cobra.Command) func() (*study.Lab, error) {
 	var options study.Options
 	cmd.Flags().StringVar(&options.Budget, "budget", "", "smoke, standard or paper (default $VARPATH_BUDGET, or standard)")
+	cmd.Flags().StringVar(&options.Reading, "reading", "",
+		"how to fill the paper's gaps: log-noise, literal, dropout, or another of figures/readings.csv (default $VARPATH_READING, or dropout)")
 	cmd.Flags().StringVar(&options.Store, "store", "", "folder for networks and results (default $VARPATH_STORE, or in the cache)")
 	_ = cmd.RegisterFlagCompletionFunc("budget", cobra.FixedCompletions([]string{"smoke", "standard", "paper"}, cobra.ShellCompDirectiveNoFileComp))
 	return func() (*study.Lab, error) {
 		if _, err := study.BudgetNamed(options.Budget); options.Budget != "" && err != nil {
+			return nil, usageError{err}
+		}
+		if _, err := study.ReadingNamed(options.Reading); options.Reading != "" && err != nil {
 			return nil, usageError{err}
 		}
 		return options.Open()
@@ -32,7 +38,7 @@ func labFlags(cmd *cobra.Command) func() (*study.Lab, error) {
 // or the runs 1 to most.
 func pieceFlags(cmd *cobra.Command) func(most int) ([]oracle.Task, []int, error) {
 	name := cmd.Flags().String("task", "", "xsinx, sine, curve or cubic-step")
-	run := cmd.Flags().Int("run", 0, "the run, from 1; it is also the seed")
+	run := cmd.Flags().Int("run", 0, "the run, from 1; it decides the seeds")
 	_ = cmd.RegisterFlagCompletionFunc("task", cobra.FixedCompletions([]string{"xsinx", "sine", "curve", "cubic-step"}, cobra.ShellCompDirectiveNoFileComp))
 	return func(most int) (tasks []oracle.Task, runs []int, err error) {
 		tasks = oracle.PaperTasks()
@@ -119,27 +125,23 @@ func newFiguresCommand() *cobra.Command {
 		Short: "Draw the study's figures and tables",
 		Long: `Draw the named figures and tables, or all of them and a README.md that shows them.
 
-Whatever is neither stored nor shipped is trained and measured first. In a checkout the networks are
-shipped. Elsewhere the standard budget trains for about an hour and a half on two cores, resumably.`,
-		Example: `  varpath figures
+Whatever is neither stored nor shipped is trained and measured first. A checkout ships everything
+for --reading log-noise, which "make figures" selects. Anything else trains for an hour or two on two cores, resumably.`,
+		Example: `  varpath figures --reading log-noise
   varpath figures figure1 table10 --budget smoke --out /tmp/figures`,
 		ValidArgs: figure.Names(),
 		Args:      cobra.OnlyValidArgs,
 		PreRunE:   useBackend,
 	}
 	open := labFlags(cmd)
-	out := cmd.Flags().String("out", "", "folder to write to (default figures, or figures-BUDGET for a budget other than standard)")
+	out := cmd.Flags().String("out", "", "folder to write to (default figures, or figures-BUDGET for another budget than standard;\n"+
+		"a checkout's figures stand for the log-noise reading, so there another goes to figures-READING)")
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
 		lab, err := open()
 		if err != nil {
 			return err
 		}
-		dir := *out
-		if dir == "" && lab.Budget.Name == study.Standard().Name {
-			dir = filepath.Join(study.Checkout(), "figures")
-		} else if dir == "" {
-			dir = "figures-" + lab.Budget.Name
-		}
+		dir := cmp.Or(*out, figuresDir(lab.Budget))
 		if err := figure.Write(cmd.Context(), lab, dir, names...); err != nil {
 			return err
 		}
@@ -147,6 +149,17 @@ shipped. Elsewhere the standard budget trains for about an hour and a half on tw
 		return err
 	}
 	return cmd
+}
+
+func figuresDir(b study.Budget) string {
+	root := study.Checkout()
+	switch {
+	case b.Name != study.Standard().Name:
+		return "figures-" + b.Name
+	case root != "" && b.Reading != study.LogNoise.Name:
+		return filepath.Join(root, "figures-"+cmp.Or(b.Reading, study.Dropout.Name))
+	}
+	return filepath.Join(root, "figures")
 }
 
 func newRetrainCommand() *cobra.Command {

@@ -1,6 +1,9 @@
 package figure
 
 import (
+	"slices"
+
+	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/study"
 )
 
@@ -10,6 +13,23 @@ func beyond() []item {
 		Cause, Ablation, CauseTiming, Calibrated, CalibratedSpread, SolverCost, SolverCostValues,
 		Shapes, ShapeErrors, Ellipses, CovarianceErrors, Diagnostic, DiagnosticRanks,
 	}
+}
+
+// labFor returns the lab that draws an item. Our own experiments bring their own recipes, and always use
+// the dropout reading's horizon and its fresh data for each run.
+func labFor(name string, lab *study.Lab) *study.Lab {
+	if lab.Budget.Reading != "" && slices.ContainsFunc(beyond(), func(i item) bool { return i.name() == name }) {
+		return lab.Under(study.Dropout)
+	}
+	return lab
+}
+
+// tasksOr returns the budget's own tasks if it has any, for an experiment whose usual tasks are not the paper's.
+func tasksOr(b study.Budget, usual []oracle.Task) []oracle.Task {
+	if len(b.Tasks) > 0 {
+		return b.Tasks
+	}
+	return usual
 }
 
 // contrast returns the small network with dropout, which shows the distortion, and the recipe that cures it.

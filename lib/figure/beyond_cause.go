@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/varpath/varpath/lib/chart"
 	"github.com/varpath/varpath/lib/metric"
 	"github.com/varpath/varpath/lib/oracle"
+	"github.com/varpath/varpath/lib/solver"
 	"github.com/varpath/varpath/lib/study"
 )
 
@@ -29,12 +31,23 @@ func trialsOf(ctx context.Context, lab *study.Lab, variant study.Variant, tasks 
 	})
 }
 
-func odeOverEM(t study.Trial) float64 { return t.Solvers[pfODE].Ratio / t.Solvers[em].Ratio }
+// contrasted returns the places of the two solvers that these items compare: the first and the last,
+// which are EM and PF-ODE unless the budget has its own.
+func contrasted(b study.Budget) (first, last int) { return 0, len(b.StudySolvers()) - 1 }
+
+// column returns a solver's name as it stands in a header.
+func column(s solver.Solver) string {
+	return strings.NewReplacer("pf-", "", " ", "", "-", "_").Replace(strings.ToLower(s.Name))
+}
+
+func odeOverEM(t study.Trial) float64 { return t.Solvers[len(t.Solvers)-1].Ratio / t.Solvers[0].Ratio }
 
 func drawCause(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
-	adds := chart.New("What the ODE adds", "", "PF-ODE's variance ÷ EM's")
-	keeps := chart.New("What the SDE keeps", "setting that was changed", "EM's variance ÷ the truth")
-	for _, task := range oracle.PaperTasks() {
+	first, last := contrasted(lab.Budget)
+	sde, ode := lab.Budget.StudySolvers()[first].Name, lab.Budget.StudySolvers()[last].Name
+	adds := chart.New("What "+ode+" adds", "", ode+"'s variance ÷ "+sde+"'s")
+	keeps := chart.New("What "+sde+" keeps", "setting that was changed", sde+"'s variance ÷ the truth")
+	for _, task := range lab.Budget.StudyTasks() {
 		var names []string
 		var added, kept []float64
 		for _, variant := range lab.Budget.Variants() {
@@ -43,7 +56,7 @@ func drawCause(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
 				return nil, err
 			}
 			names, added = append(names, variant.Name), append(added, overRuns(trials, odeOverEM).Mean)
-			kept = append(kept, overRuns(trials, func(t study.Trial) float64 { return t.Solvers[em].Ratio }).Mean)
+			kept = append(kept, overRuns(trials, func(t study.Trial) float64 { return t.Solvers[first].Ratio }).Mean)
 		}
 		adds.Bars(task.Name, names, added)
 		keeps.Bars(task.Name, names, kept)
@@ -55,10 +68,14 @@ func drawCause(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
 }
 
 func drawAblation(ctx context.Context, lab *study.Lab) (chart.Table, error) {
+	first, last := contrasted(lab.Budget)
+	solvers := lab.Budget.StudySolvers()
+	sde, ode := column(solvers[first]), column(solvers[last])
+	measures := append(each(solvers, func(s solver.Solver) string { return column(s) + "_error" }), ode+"_over_"+sde, "flatness")
 	table := chart.Table{
 		Title: fmt.Sprintf("The ablation, over %d runs", lab.Budget.SideRuns()),
-		Header: append(andSD([]string{"dataset", "variant"}, "em_error", "expint_error", "ode_error", "ode_over_em", "flatness"),
-			"ode_gap", "ode_gap_early", "ode_gap_transport", "em_gap", "em_gap_early"),
+		Header: append(andSD([]string{"dataset", "variant"}, measures...),
+			ode+"_gap", ode+"_gap_early", ode+"_gap_transport", sde+"_gap", sde+"_gap_early"),
 	}
 	gapAbove := func(s int, time float64) func(study.Trial) float64 {
 		return func(t study.Trial) float64 {
@@ -66,17 +83,18 @@ func drawAblation(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 			return t.Solvers[s].Entered[min(k, len(t.Time)-1)]
 		}
 	}
-	for _, task := range oracle.PaperTasks() {
+	for _, task := range lab.Budget.StudyTasks() {
 		for _, variant := range lab.Budget.Variants() {
 			trials, err := trialsOf(ctx, lab, variant, task)
 			if err != nil {
 				return chart.Table{}, err
 			}
 			row := append([]any{task.Name, variant.Name}, spreads(trials, func(t study.Trial) []float64 {
-				return []float64{t.Solvers[em].Error, t.Solvers[expInt].Error, t.Solvers[pfODE].Error, odeOverEM(t), t.Flatness[len(t.Flatness)-1]}
+				errs := each(t.Solvers, func(d study.Distortion) float64 { return d.Error })
+				return append(errs, odeOverEM(t), t.Flatness[len(t.Flatness)-1])
 			})...)
-			transport := func(t study.Trial) float64 { return t.Solvers[pfODE].Transport }
-			for _, value := range []func(study.Trial) float64{gapAbove(pfODE, 0), gapAbove(pfODE, 1), transport, gapAbove(em, 0), gapAbove(em, 1)} {
+			transport := func(t study.Trial) float64 { return t.Solvers[last].Transport }
+			for _, value := range []func(study.Trial) float64{gapAbove(last, 0), gapAbove(last, 1), transport, gapAbove(first, 0), gapAbove(first, 1)} {
 				row = append(row, overRuns(trials, value).Mean)
 			}
 			table.Rows = append(table.Rows, row)
@@ -86,12 +104,13 @@ func drawAblation(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 }
 
 func drawCauseTiming(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
+	first, last := contrasted(lab.Budget)
 	const time = "time t (runs left to right)"
 	flat := chart.New("The error in the slope", time, "flatness 1 − β/β*").HLine("", 0).XRange(0.1, lab.Budget.Ablation.Horizon).YRange(-0.15, 0.3)
 	kept := chart.New("What survives to the end", time, "share of an error at t")
 	made := chart.New("When the gap is made", time, "part of the final gap ÷ v*")
 	for v, variant := range lab.Budget.Variants()[:2] {
-		trials, err := trialsOf(ctx, lab, variant, oracle.PaperTasks()...)
+		trials, err := trialsOf(ctx, lab, variant, lab.Budget.StudyTasks()...)
 		if err != nil {
 			return nil, err
 		}
@@ -101,7 +120,7 @@ func drawCauseTiming(ctx context.Context, lab *study.Lab) (*chart.Figure, error)
 			return band
 		}
 		flat.Spread([]string{"dropout", "no dropout"}[v], across(func(t study.Trial) []float64 { return t.Flatness }))
-		for _, s := range []int{em, pfODE} {
+		for _, s := range []int{first, last} {
 			name, entered := trials[0].Solvers[s].Solver, across(func(t study.Trial) []float64 { return t.Solvers[s].Entered })
 			if v > 0 {
 				made.Line(name+" (no dropout)", entered.X, entered.Mean)
@@ -112,7 +131,7 @@ func drawCauseTiming(ctx context.Context, lab *study.Lab) (*chart.Figure, error)
 		}
 	}
 	return chart.Grid(3, flat, kept, made).LogX().ReverseX().Letters().Note(fmt.Sprintf(
-		"Small networks: means over four tasks and %d runs, with bands over nearly their whole range. "+
+		"Small networks: means over %d tasks and %d runs, with bands over nearly their whole range. "+
 			"Panel (a) stops at t = 0.1: in the short time after that the slopes are erratic, with or without dropout. Panel (b) uses the true score.",
-		lab.Budget.SideRuns())), nil
+		len(lab.Budget.StudyTasks()), lab.Budget.SideRuns())), nil
 }

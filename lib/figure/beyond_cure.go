@@ -21,7 +21,7 @@ var (
 	SolverCost = Figure{Name: "solver-cost", Draw: drawSolverCost,
 		Caption: "Variance error against network evaluations, for the calibrated recipe and for a small network with dropout. By quadrature."}
 	SolverCostValues = Table{Name: "solver-cost-values", Draw: drawSolverCostValues,
-		Caption: "The same errors in numbers: the mean of |v/σ² − 1| over inputs, for run 1. Here the mean and the spread are over the four tasks."}
+		Caption: "The same errors in numbers: the mean of |v/σ² − 1| over inputs, for run 1. Here the mean and the spread are over the tasks."}
 )
 
 func drawCalibrated(ctx context.Context, lab *study.Lab) (chart.Table, error) {
@@ -46,26 +46,31 @@ func drawCalibratedSpread(ctx context.Context, lab *study.Lab) (chart.Table, err
 		Title:  fmt.Sprintf("The calibrated recipe: %d runs, %d × %d samples, K = %d", b.Runs, b.Repetitions, b.Samples, grid.Steps()),
 		Header: []string{"dataset", "solver", "var_mse", "var_mse_sd", "worst_run", "floor", "paper_best"},
 	}
-	for _, task := range oracle.PaperTasks() {
+	for _, task := range lab.Budget.StudyTasks() {
 		runs, err := gather([]oracle.Task{task}, b.Runs, func(task oracle.Task, n int) (study.Cure, error) { return lab.Cure(ctx, task, n) })
 		if err != nil {
 			return chart.Table{}, err
 		}
-		paper := reported[task.Name].learned
+		paper := reportedOutcome(task)
+		best := min(varMSE(paper, em), varMSE(paper, expInt), varMSE(paper, pfODE))
 		floor := overRuns(runs, func(c study.Cure) float64 { return c.Floor }).Mean
-		for s, method := range solver.Paper() {
+		for s, method := range b.StudySolvers() {
 			mse := func(c study.Cure) float64 { return c.VarMSE[s] }
 			spread := overRuns(runs, mse)
-			table.Rows = append(table.Rows, []any{task.Name, method.Name, spread.Mean, spread.SD, slices.Max(each(runs, mse)), floor, slices.Min(paper[:])})
+			table.Rows = append(table.Rows, []any{task.Name, method.Name, spread.Mean, spread.SD, slices.Max(each(runs, mse)), floor, cell(best)})
 		}
 	}
 	return table, nil
 }
 
-// taskCosts returns the costs of run 1 of a recipe, on each of the paper's tasks.
+// taskCosts returns the costs of run 1 of a recipe, on each task.
 func taskCosts(ctx context.Context, lab *study.Lab, variant study.Variant) ([][]study.Cost, error) {
-	return gather(oracle.PaperTasks(), 1, func(task oracle.Task, number int) ([]study.Cost, error) {
-		return lab.Costs(ctx, task, number, variant.Recipe, append(solver.All(), solver.Eta(0.5)))
+	solvers := lab.Budget.Solvers
+	if len(solvers) == 0 {
+		solvers = append(solver.All(), solver.Eta(0.5))
+	}
+	return gather(lab.Budget.StudyTasks(), 1, func(task oracle.Task, number int) ([]study.Cost, error) {
+		return lab.Costs(ctx, task, number, variant.Recipe, solvers)
 	})
 }
 
@@ -91,7 +96,7 @@ func drawSolverCost(ctx context.Context, lab *study.Lab) (*chart.Figure, error) 
 		}
 		panels = append(panels, panel)
 	}
-	return chart.Grid(2, panels...).LogX().LogY().ShareY().Size(9, 4.2).Note("Means over run 1 of the four tasks."), nil
+	return chart.Grid(2, panels...).LogX().LogY().ShareY().Size(9, 4.2).Note("Means over run 1 of each task."), nil
 }
 
 func drawSolverCostValues(ctx context.Context, lab *study.Lab) (chart.Table, error) {

@@ -24,7 +24,7 @@ var (
 )
 
 func drawShapes(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
-	tasks := oracle.MixtureTasks()
+	tasks := tasksOr(lab.Budget, oracle.MixtureTasks())
 	panels := make([]*chart.Figure, 2*len(tasks))
 	for i, task := range tasks {
 		fits, err := lab.Shapes(ctx, task, 1)
@@ -42,8 +42,7 @@ func drawShapes(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
 		panels[i] = panel(fmt.Sprintf("%s, x = %.2g", task.Name, fits[0].X))
 		panels[len(tasks)+i] = panel("").LogY().YRange(1e-4, 2)
 	}
-	return chart.Grid(len(tasks), panels...).Note("Run 1 of the calibrated recipe, by quadrature. " +
-		"PF-ODE's floor between the two modes is an artefact: quadrature has no node there."), nil
+	return chart.Grid(len(tasks), panels...).Note("Run 1 of the calibrated recipe, by quadrature."), nil
 }
 
 func drawShapeErrors(ctx context.Context, lab *study.Lab) (chart.Table, error) {
@@ -51,7 +50,7 @@ func drawShapeErrors(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 		Title:  fmt.Sprintf("Errors of shape, over %d runs", lab.Budget.SideRuns()),
 		Header: andSD([]string{"dataset", "model"}, "var_error", "total_variation", "wasserstein", "mode_weight", "outside_99", "outside_999"),
 	}
-	for _, task := range oracle.MixtureTasks() {
+	for _, task := range tasksOr(lab.Budget, oracle.MixtureTasks()) {
 		runs, err := gather([]oracle.Task{task}, lab.Budget.SideRuns(), func(task oracle.Task, n int) ([]study.ShapeFit, error) { return lab.Shapes(ctx, task, n) })
 		if err != nil {
 			return chart.Table{}, err

@@ -6,7 +6,6 @@ import (
 
 	"github.com/varpath/varpath/lib/chart"
 	"github.com/varpath/varpath/lib/oracle"
-	"github.com/varpath/varpath/lib/solver"
 	"github.com/varpath/varpath/lib/study"
 )
 
@@ -20,19 +19,27 @@ var (
 			"(median and quartiles). missed is the share of errors above 20% that were estimated at less than half their size."}
 )
 
+// trustTasks is study.TrustTasks, unless the budget has tasks of its own. Those only test the estimate.
+func trustTasks(b study.Budget) (design, validation []oracle.Task) {
+	if len(b.Tasks) > 0 {
+		return nil, b.Tasks
+	}
+	return study.TrustTasks()
+}
+
 func checksWhere(checks []study.TrustCheck, keep func(study.TrustCheck) bool) []study.TrustCheck {
 	return slices.DeleteFunc(slices.Clone(checks), func(c study.TrustCheck) bool { return !keep(c) })
 }
 
 func drawDiagnostic(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
-	_, validation := study.TrustTasks()
+	_, validation := trustTasks(lab.Budget)
 	checks, err := lab.TrustChecks(ctx, validation...)
 	if err != nil {
 		return nil, err
 	}
 	ends := []float64{1e-3, 1e2}
 	var panels []*chart.Figure
-	for _, method := range solver.Paper() {
+	for _, method := range lab.Budget.StudySolvers() {
 		var estimate, actual []float64
 		for _, c := range checksWhere(checks, func(c study.TrustCheck) bool { return c.Solver == method.Name }) {
 			estimate, actual = append(estimate, c.Estimate...), append(actual, c.Actual...)
@@ -48,14 +55,17 @@ func drawDiagnosticRanks(ctx context.Context, lab *study.Lab) (chart.Table, erro
 		Title:  "How well the diagnostic ranks variance errors",
 		Header: []string{"tasks", "subset", "networks", "pooled", "within", "within_low", "within_high", "missed"},
 	}
-	design, validation := study.TrustTasks()
+	design, validation := trustTasks(lab.Budget)
 	for i, tasks := range [][]oracle.Task{validation, design} {
+		if len(tasks) == 0 {
+			continue
+		}
 		checks, err := lab.TrustChecks(ctx, tasks...)
 		if err != nil {
 			return chart.Table{}, err
 		}
 		subsets := []string{"all", "calibrated"}
-		for _, method := range solver.Paper() {
+		for _, method := range lab.Budget.StudySolvers() {
 			subsets = append(subsets, method.Name)
 		}
 		for _, task := range tasks {

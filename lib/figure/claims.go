@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/varpath/varpath/lib/mechanism"
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/varpath/varpath/lib/oracle"
-	"github.com/varpath/varpath/lib/solver"
 	"github.com/varpath/varpath/lib/study"
 )
 
@@ -16,6 +16,7 @@ const (
 	bestQICE      = "Their QICE is best on two tasks"
 	worseRMSE     = "PF-ODE is worse on RMSE"
 	worseQICE     = "PF-ODE is worse on QICE"
+	tracks        = "EM and ExpInt track the true variance"
 	overstates    = "PF-ODE overstates high variance"
 	gapExplains   = "The gap mean explains variance error better than KL"
 	gapDominates  = "The gap dominates the oracle bias"
@@ -23,72 +24,85 @@ const (
 	sharesAsTable = "The leading mechanism is the reported one"
 )
 
-var claims = []string{nearBestRMSE, bestQICE, worseRMSE, worseQICE, overstates, gapExplains, gapDominates, gapByRegime, sharesAsTable}
-
-// side is where a claim puts a measure: above or below a threshold.
-type side struct {
-	above     bool
-	threshold float64
-}
-
-func above(threshold float64) side { return side{true, threshold} }
-func below(threshold float64) side { return side{false, threshold} }
-
-func (s side) String() string {
-	if s.above {
-		return fmt.Sprint("above ", s.threshold)
-	}
-	return fmt.Sprint("below ", s.threshold)
-}
+var claims = []string{nearBestRMSE, bestQICE, worseRMSE, worseQICE, tracks, overstates, gapExplains, gapDominates, gapByRegime, sharesAsTable}
 
 // check is one test of a claim on one task.
 type check struct {
 	claim, measure string
-	side           side
-	// value measures one run. It is NaN if the outcome lacks what it needs, which leaves the cell empty.
+	rule           rule
+	// value measures one run.
 	value func(study.Outcome) float64
 }
 
-// The paper's words are no numbers. These are our readings of "close to" and "substantially", in percent.
-const near, substantial = 1, 10
+// The paper's words are no numbers. These are our readings of "close to", "substantially" and "track closely",
+// in percent. The last is the least round number that all of the paper's own results meet.
+const near, substantial, closely = 1, 10, 25
 
-func checks(task string) []check {
+func checks(task oracle.Task) []check {
+	theirs, size := reportedOutcome(task), rootMeanSquare(task.Vars(task.Inputs(600)))
 	list := []check{
-		{nearBestRMSE, "the worse one's RMSE over the best model's, %", below(near), rmseOverBest},
-		{worseRMSE, "its RMSE over the worse of the others, %", above(0), func(o study.Outcome) float64 {
-			return percentOver(o.Solvers[pfODE].Scores.RMSE, max(o.Solvers[em].Scores.RMSE, o.Solvers[expInt].Scores.RMSE))
+		{nearBestRMSE, "the worse one's RMSE over the best model's, %", rule{below(near), points(0.5), study.Planted}, rmseOverBest},
+		{worseRMSE, "its RMSE over the worse of the others, %", rule{above(0), twofold, study.Perfect}, func(o study.Outcome) float64 {
+			return percentOver(rmse(o, pfODE), max(rmse(o, em), rmse(o, expInt)))
 		}},
-		{worseQICE, "its QICE minus the worse of the others", above(0), func(o study.Outcome) float64 {
-			return o.Solvers[pfODE].Scores.CoverageQICE - max(o.Solvers[em].Scores.CoverageQICE, o.Solvers[expInt].Scores.CoverageQICE)
+		{worseQICE, "its QICE minus the worse of the others", rule{above(0), twofold, study.Perfect}, func(o study.Outcome) float64 {
+			return qice(o, pfODE) - max(qice(o, em), qice(o, expInt))
 		}},
-		{overstates, "its variance over σ² in the high regime, %", above(substantial), highVarianceExcess},
+		{tracks, "the worse one's variance error, % of σ²", rule{below(closely), twofold, study.Planted}, func(o study.Outcome) float64 {
+			return 100 * math.Sqrt(max(varMSE(o, em), varMSE(o, expInt))) / size
+		}},
+		{overstates, "its variance over σ² in the high regime, %", rule{above(substantial), band{}, study.Perfect},
+			func(o study.Outcome) float64 { return percentOver(solverOf(o, pfODE).HighRatio, 1) }},
+		// The paper gives no number for that, so this test supplies the claim's size.
+		{overstates, "its variance error, % of σ²", rule{above(closely), twofold, study.Perfect},
+			func(o study.Outcome) float64 { return 100 * math.Sqrt(varMSE(o, pfODE)) / size }},
 	}
-	theirs := reportedOutcome(task)
 	if qiceLead(theirs) > 0 {
-		list = append(list, check{bestQICE, "the best other QICE minus their best", above(0), qiceLead})
+		list = append(list, check{bestQICE, "the best other QICE minus their best", rule{above(0), twofold, study.Planted}, qiceLead})
 	}
-	for s, method := range solver.Paper() {
-		list = append(list, check{gapDominates, method.Name + ": gap / (gap + oracle bias), %", above(50), func(o study.Outcome) float64 {
-			a := o.Solvers[s].Accounting
-			return 100 * a.Gap / (a.Gap + a.OracleBias)
-		}})
+	for _, name := range []string{em, expInt, pfODE} {
+		list = append(list, check{gapDominates, name + ": gap / (gap + oracle bias), % (gap less its noise)",
+			rule{above(50), points(10), study.Perfect}, func(o study.Outcome) float64 {
+				// Two sampled chains differ by twice the floor whatever the network, which alone would give 67%.
+				a := solverOf(o, name).Accounting
+				gap := max(0, a.Gap-2*o.Floor)
+				return 100 * gap / (gap + a.OracleBias)
+			}})
+	}
+	return append(list, regimeChecks(task, theirs)...)
+}
+
+// regimeChecks take their sides from Tables 3 and 9.
+func regimeChecks(task oracle.Task, theirs study.Outcome) (list []check) {
+	if len(theirs.Solvers) == 0 {
+		return nil
+	}
+	// A perfect network has no transport and no excess gap, and the planted error has nothing else.
+	like := func(paper, threshold float64, size band) rule {
+		if paper > threshold {
+			return rule{above(threshold), size, study.Perfect}
+		}
+		return rule{below(threshold), size, study.Planted}
 	}
 	for r, regime := range []string{"low", "middle", "high"} {
-		ratio := func(o study.Outcome) float64 {
-			return o.Solvers[pfODE].Regimes[r].GapMean / o.Solvers[em].Regimes[r].GapMean
+		ratio := func(o study.Outcome) float64 { return regimeOf(o, pfODE, r).GapMean / regimeOf(o, em, r).GapMean }
+		if task.Name == oracle.Xsinx.Name {
+			list = append(list, check{gapByRegime, regime + " regime: its gap / EM's", like(ratio(theirs), 1, twofold), ratio})
 		}
-		if task == oracle.Xsinx.Name {
-			list = append(list, check{gapByRegime, regime + " regime: its gap / EM's", side{ratio(theirs) > 1, 1}, ratio})
-		}
-		for s, method := range solver.Paper() {
-			share := func(o study.Outcome) float64 { return 100 * o.Solvers[s].Regimes[r].TransportShare }
-			list = append(list, check{sharesAsTable, fmt.Sprintf("%s, %s regime: transport's share, %%", method.Name, regime), side{share(theirs) > 50, 50}, share})
+		for _, name := range []string{em, expInt, pfODE} {
+			share := func(o study.Outcome) float64 { return 100 * regimeOf(o, name, r).TransportShare }
+			measure := fmt.Sprintf("%s, %s regime: transport's share, %%", name, regime)
+			list = append(list, check{sharesAsTable, measure, like(share(theirs), 50, points(10)), share})
 		}
 	}
 	return list
 }
 
 func percentOver(value, reference float64) float64 { return 100 * (value/reference - 1) }
+
+func rootMeanSquare(values []float64) float64 {
+	return floats.Norm(values, 2) / math.Sqrt(float64(len(values)))
+}
 
 // rmseOverBest takes the true mean for the best model where there are no baselines, as under quadrature.
 func rmseOverBest(o study.Outcome) float64 {
@@ -99,29 +113,19 @@ func rmseOverBest(o study.Outcome) float64 {
 	for _, model := range models(o) {
 		best = min(best, model.Scores.RMSE)
 	}
-	return percentOver(max(o.Solvers[em].Scores.RMSE, o.Solvers[expInt].Scores.RMSE), best)
+	return percentOver(max(rmse(o, em), rmse(o, expInt)), best)
 }
 
 // qiceLead is positive when EM or ExpInt has the least QICE of all models.
 func qiceLead(o study.Outcome) float64 {
 	if len(o.Baselines) == 0 {
-		return math.NaN()
+		return unknown
 	}
 	others := math.Inf(1)
-	for _, model := range models(o)[pfODE:] {
-		others = min(others, model.Scores.CoverageQICE)
+	for _, model := range models(o) {
+		if model.Name != em && model.Name != expInt {
+			others = min(others, model.Scores.CoverageQICE)
+		}
 	}
-	return others - min(o.Solvers[em].Scores.CoverageQICE, o.Solvers[expInt].Scores.CoverageQICE)
-}
-
-func highVarianceExcess(o study.Outcome) float64 {
-	regimes, err := mechanism.Regimes(o.TrueVar)
-	if err != nil {
-		return math.NaN() // the paper draws this and gives no number
-	}
-	learned, truth := 0.0, 0.0
-	for _, i := range regimes[len(regimes)-1].Inputs {
-		learned, truth = learned+o.Solvers[pfODE].Var[i], truth+o.TrueVar[i]
-	}
-	return percentOver(learned, truth)
+	return others - min(qice(o, em), qice(o, expInt))
 }

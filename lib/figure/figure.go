@@ -3,6 +3,7 @@ package figure
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -33,7 +34,7 @@ type Table struct {
 }
 
 // Update draws the figure, with the budget named under it, and rewrites its files in the checkout's
-// figures folder. Under any budget but the unchanged standard one, the files are left alone.
+// figures folder. Those stand for the standard budget under the course's reading, and any other lab leaves them alone.
 // If they cannot be written, as in a read-only checkout, that is only a notice.
 func (f Figure) Update(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
 	picture, err := f.draw(ctx, lab)
@@ -58,27 +59,35 @@ func rewrite(ctx context.Context, lab *study.Lab, name string, save func(dir str
 	if root == "" {
 		return
 	}
-	if label := lab.Budget.Label(); label != study.Standard().Name {
-		progress.Notify(ctx, fmt.Sprintf("The budget is %s, so the saved %s stays as it is.", label, name))
+	if label := lab.Budget.Label(); label != study.Standard().Under(study.LogNoise).Label() {
+		progress.Notify(ctx, fmt.Sprintf("The budget is %s, so the saved %s stays as it is.", lab.Budget.Describe(), name))
 	} else if err := save(filepath.Join(root, "figures")); err != nil {
 		progress.Notify(ctx, fmt.Sprintf("The new %s could not be saved: %v.", name, err))
 	}
 }
 
 func (f Figure) draw(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
+	if f.Draw == nil || lab == nil {
+		return nil, errors.New("a figure needs a Draw function and a lab")
+	}
+	lab = labFor(f.Name, lab)
 	picture, err := f.Draw(ctx, lab)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", f.Name, err)
 	}
-	return picture.Note("Budget: " + lab.Budget.Label() + "."), nil
+	return picture.Note("Budget: " + lab.Budget.Describe() + "."), nil
 }
 
 func (t Table) draw(ctx context.Context, lab *study.Lab) (chart.Table, error) {
+	if t.Draw == nil || lab == nil {
+		return chart.Table{}, errors.New("a table needs a Draw function and a lab")
+	}
+	lab = labFor(t.Name, lab)
 	table, err := t.Draw(ctx, lab)
 	if err != nil {
 		return chart.Table{}, fmt.Errorf("%s: %w", t.Name, err)
 	}
-	table.Title += " (budget: " + lab.Budget.Label() + ")"
+	table.Title += " (budget: " + lab.Budget.Describe() + ")"
 	return table, nil
 }
 

@@ -2,6 +2,7 @@ package figure
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -12,8 +13,8 @@ import (
 	"github.com/varpath/varpath/lib/study"
 )
 
-// allItems returns the paper's figures and tables, and then ours.
-func allItems() []item { return append(paper(), beyond()...) }
+// allItems returns the paper's figures and tables, those that judge our copy of them, and then ours.
+func allItems() []item { return slices.Concat(paper(), replication(), beyond()) }
 
 // Names returns the name of every figure and table, in the gallery's order.
 func Names() []string {
@@ -27,6 +28,9 @@ func Names() []string {
 // Write saves the named figures and tables in a folder. With no names it saves them all,
 // and a README.md that shows them.
 func Write(ctx context.Context, lab *study.Lab, dir string, names ...string) error {
+	if lab == nil {
+		return errors.New("figures need a lab")
+	}
 	items := allItems()
 	for _, name := range names {
 		if !slices.Contains(Names(), name) {
@@ -36,7 +40,7 @@ func Write(ctx context.Context, lab *study.Lab, dir string, names ...string) err
 	if len(names) > 0 {
 		items = slices.DeleteFunc(items, func(i item) bool { return !slices.Contains(names, i.name()) })
 	}
-	gallery := []string{fmt.Sprintf(introduction, lab.Budget.Label(), lab.Budget.Runs)}
+	gallery := []string{fmt.Sprintf(introduction, lab.Budget.Describe(), lab.Budget.Runs)}
 	for i, item := range items {
 		section, err := item.write(ctx, lab, dir)
 		if err != nil {
@@ -55,5 +59,6 @@ const introduction = `# Figures and tables
 
 ` + "`make figures`" + ` writes this folder, this page included. The budget is **%s**, with %d runs of each task.
 Numbered items follow the paper's captions. A name that ends in -exact is computed by quadrature, free of
-sampling noise. A column that ends in _sd is the standard deviation over runs. Start with the [scorecard](#scorecard).
+sampling noise. A column that ends in _sd is the standard deviation over runs. Start with the [verdicts](#verdicts).
+The items from [cause](#cause) on are experiments of our own, which use the dropout reading.
 `

@@ -2,22 +2,23 @@ package figure
 
 import (
 	"context"
+	"math"
 
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/study"
 )
 
-// The paper's figures.
+// The paper's figures. Each of 2 to 9 shows one of the budget's tasks, by its place among them.
 var (
 	Figure1 = Figure{"figure1", "The variance that each solver reports for the same network, against the true σ²(x).", drawProfiles}
-	Figure2 = mechanisms("figure2", oracle.Xsinx)
-	Figure3 = predictions("figure3", oracle.Xsinx)
-	Figure4 = predictions("figure4", oracle.Sine)
-	Figure5 = predictions("figure5", oracle.Curve)
-	Figure6 = predictions("figure6", oracle.CubicStep)
-	Figure7 = mechanisms("figure7", oracle.Sine)
-	Figure8 = mechanisms("figure8", oracle.Curve)
-	Figure9 = mechanisms("figure9", oracle.CubicStep)
+	Figure2 = mechanisms("figure2", 0)
+	Figure3 = predictions("figure3", 0)
+	Figure4 = predictions("figure4", 1)
+	Figure5 = predictions("figure5", 2)
+	Figure6 = predictions("figure6", 3)
+	Figure7 = mechanisms("figure7", 1)
+	Figure8 = mechanisms("figure8", 2)
+	Figure9 = mechanisms("figure9", 3)
 )
 
 // The paper's tables, by its Monte Carlo protocol and by quadrature.
@@ -28,9 +29,9 @@ var (
 	Table2, Table2Exact = bothWays("table2", "How three path summaries go with the endpoint variance MSE, over every task, run and solver. "+
 		"The columns _lo and _hi span 95% of 2,000 resamples of task–run blocks.", "The same from exact paths.", summariesTable)
 	Table3, Table3Exact = bothWays("table3", "Xsinx-Hetero by tercile of σ²(x): the mean absolute gap between the learned and oracle variance "+
-		"paths, standardized, and the shares of transport and remainder.", "The same from exact paths.", regimesTable(oracle.Xsinx))
+		"paths, standardized, and the shares of transport and remainder.", "The same from exact paths.", regimesTable(0, 1))
 	Table9, Table9Exact = bothWays("table9", "Table 3 for the other tasks.", "The same from exact paths.",
-		regimesTable(oracle.Sine, oracle.Curve, oracle.CubicStep))
+		regimesTable(1, math.MaxInt))
 	Table10, Table10Exact = bothWays("table10", "The endpoint variance MSE as learned = gap + oracle_bias + 2·cross, in the data's units, "+
 		"averaged over runs. The spread stands in table10-spread.", "The same from exact variances.", accountingTable)
 	Table10Spread = Table{"table10-spread", "Both forms of Table 10 with their spread over runs, the paper's figures, and the floor: " +
@@ -39,7 +40,7 @@ var (
 
 // The claims of the paper's section 4, tested.
 var (
-	Verdicts  = Table{"verdicts", "The scorecard in short: how many of each claim's tests hold, do not hold, or are within noise.", verdictsTable}
+	Verdicts  = Table{"verdicts", verdictsCaption, verdictsTable}
 	Scorecard = Table{"scorecard", scorecardCaption, scorecardTable}
 )
 
@@ -62,13 +63,6 @@ func outcomes(ctx context.Context, lab *study.Lab, protocol study.Protocol, task
 	}
 	return all, nil
 }
-
-// The solvers' places in an outcome, which are those of solver.Paper.
-const (
-	em = iota
-	expInt
-	pfODE
-)
 
 var protocols = []study.Protocol{study.Sampled, study.Exact}
 

@@ -19,7 +19,11 @@ const profileBins = 48
 
 func drawProfiles(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
 	var panels []*chart.Figure
-	for _, task := range []oracle.Task{oracle.Xsinx, oracle.Sine, oracle.CubicStep, oracle.Curve} {
+	tasks := lab.Budget.StudyTasks()
+	if len(lab.Budget.Tasks) == 0 {
+		tasks[2], tasks[3] = tasks[3], tasks[2] // as in the paper
+	}
+	for _, task := range tasks {
 		runs, err := lab.Study(ctx, task, study.Sampled)
 		if err != nil {
 			return nil, err
@@ -39,14 +43,26 @@ func drawProfiles(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
 		inputs := task.Inputs(600)
 		panels = append(panels, chart.VarianceProfile(task.Name, dataset.Column(inputs, 0), task.Vars(inputs), curves))
 	}
-	return chart.Grid(2, panels...).Letters().Note(fmt.Sprintf(
+	return chart.Grid(min(2, len(panels)), panels...).Letters().Note(fmt.Sprintf(
 		"Means and 95%% bands over %d runs, in %d bins of x. Data's units.", lab.Budget.Runs, profileBins)), nil
 }
 
-func mechanisms(name string, task oracle.Task) Figure {
-	caption := task.Name + ": the mean absolute gap between the learned and oracle variances along the chain, and the area under " +
+// ofTask returns a figure of the budget's task at a place. If the budget has fewer tasks, the figure says so.
+func ofTask(name string, place int, caption string, draw func(context.Context, *study.Lab, oracle.Task) (*chart.Figure, error)) Figure {
+	return Figure{name, oracle.PaperTasks()[place].Name + caption, func(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
+		tasks := lab.Budget.StudyTasks()
+		if place >= len(tasks) {
+			title := fmt.Sprintf("This figure shows task %d, and the budget has %d", place+1, len(tasks))
+			return chart.New(title, "", "").HLine("", 0).Size(6, 1.8), nil
+		}
+		return draw(ctx, lab, tasks[place])
+	}}
+}
+
+func mechanisms(name string, place int) Figure {
+	caption := ": the mean absolute gap between the learned and oracle variances along the chain, and the area under " +
 		"each mechanism's contribution. The top row follows the paper's protocol, and the bottom row is free of its noise."
-	return Figure{name, caption, func(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
+	return ofTask(name, place, caption, func(ctx context.Context, lab *study.Lab, task oracle.Task) (*chart.Figure, error) {
 		var panels []*chart.Figure
 		for _, protocol := range protocols {
 			runs, err := lab.Study(ctx, task, protocol)
@@ -58,8 +74,9 @@ func mechanisms(name string, task oracle.Task) Figure {
 				chart.MechanismBars("Mechanisms, by "+protocolNames[protocol], summaries))
 		}
 		return chart.Grid(2, panels...).Letters().Title(task.Name).Note(fmt.Sprintf(
-			"Means over %d runs and %d inputs. Injection is zero, because the learned and oracle chains add the same variance.", lab.Budget.Runs, lab.Budget.PathInputs)), nil
-	}}
+			"Means over %d runs and %d inputs. Injection is zero, because the learned and oracle chains add the same variance.",
+			lab.Budget.Runs, lab.Budget.PathInputs)), nil
+	})
 }
 
 // meanSummaries averages each solver's gap path and AUCs over the runs.
@@ -80,21 +97,26 @@ func meanSummaries(runs study.Outcomes) map[string]mechanism.Summary {
 	return means
 }
 
-func predictions(name string, task oracle.Task) Figure {
-	caption := task.Name + ": each solver's mean and 95% interval, one sample for each test input, and the density of all its samples."
-	return Figure{name, caption, func(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
+func predictions(name string, place int) Figure {
+	caption := ": each solver's mean and 95% interval, one sample for each test input, and the density of all its samples."
+	return ofTask(name, place, caption, func(ctx context.Context, lab *study.Lab, task oracle.Task) (*chart.Figure, error) {
 		run, err := lab.Piece(ctx, task, 1, study.Sampled)
 		if err != nil {
 			return nil, err
 		}
-		panels := make([]*chart.Figure, 9)
-		for column, s := range []int{expInt, em, pfODE} {
-			solver, p := run.Solvers[s].Solver, run.Solvers[s].Panel
+		if len(lab.Budget.Solvers) == 0 {
+			run.Solvers[0], run.Solvers[1] = run.Solvers[1], run.Solvers[0] // as in the paper
+		}
+		n := len(run.Solvers)
+		panels := make([]*chart.Figure, 3*n)
+		for column, findings := range run.Solvers {
+			solver, p := findings.Solver, findings.Panel
 			panels[column] = chart.Intervals(solver+": interval", solver, p.Interval, run.X, p.Targets)
-			panels[3+column] = chart.New(solver+": samples", "input x", "response y").Points("data", run.X, p.Targets).Points(solver, run.X, p.Sample)
-			panels[6+column] = chart.New(solver+": all samples", "response y", "density").
+			panels[n+column] = chart.New(solver+": samples", "input x", "response y").
+				Points("data", run.X, p.Targets).Points(solver, run.X, p.Sample)
+			panels[2*n+column] = chart.New(solver+": all samples", "response y", "density").
 				Histogram("data", p.Edges, p.Observed).Histogram(solver, p.Edges, p.Pooled)
 		}
-		return chart.Grid(3, panels...).ShareY().Letters().Title(task.Name).Note("Run 1, on the test set. Data's units."), nil
-	}}
+		return chart.Grid(n, panels...).ShareY().Letters().Title(task.Name).Note("Run 1, on the test set. Data's units."), nil
+	})
 }

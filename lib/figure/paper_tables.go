@@ -2,12 +2,11 @@ package figure
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/varpath/varpath/lib/chart"
-	"github.com/varpath/varpath/lib/mechanism"
 	"github.com/varpath/varpath/lib/metric"
-	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/study"
 )
 
@@ -35,7 +34,7 @@ func naming(budget study.Budget, table chart.Table) chart.Table {
 }
 
 func scoresTable(ctx context.Context, lab *study.Lab, protocol study.Protocol) (chart.Table, error) {
-	all, err := outcomes(ctx, lab, protocol, oracle.PaperTasks()...)
+	all, err := outcomes(ctx, lab, protocol, lab.Budget.StudyTasks()...)
 	if err != nil {
 		return chart.Table{}, err
 	}
@@ -67,7 +66,7 @@ func models(o study.Outcome) (list []study.Model) {
 
 func perfectScores(ctx context.Context, lab *study.Lab, protocol study.Protocol, runs study.Outcomes) ([]any, error) {
 	cells := spreads(runs, func(o study.Outcome) []float64 {
-		return []float64{o.Truth.RMSE, o.Truth.CRPS, floor(lab.Budget, protocol, o)}
+		return []float64{o.Truth.RMSE, o.Truth.CRPS, o.Floor}
 	})
 	// With exact quantiles and no test set, the true law is calibrated by definition.
 	perfect := metric.PerfectScores{PICP: metric.Spread{Mean: 0.95}}
@@ -82,32 +81,25 @@ func perfectScores(ctx context.Context, lab *study.Lab, protocol study.Protocol,
 	return cells, err
 }
 
-// floor is the variance MSE that sampling alone causes.
-func floor(b study.Budget, protocol study.Protocol, o study.Outcome) float64 {
-	if protocol == study.Exact {
-		return 0
-	}
-	floor, _ := mechanism.MonteCarloFloor(o.TrueVar, b.Repetitions, b.Samples) // the outcome was measured with these, so they are valid
-	return floor
-}
-
 // explain is study.Explain, stored.
-func explain(ctx context.Context, lab *study.Lab, protocol study.Protocol) (metric.Resampling, error) {
-	all, err := outcomes(ctx, lab, protocol, oracle.PaperTasks()...)
-	if err != nil {
-		return metric.Resampling{}, err
-	}
+func explain(ctx context.Context, lab *study.Lab, all []study.Outcomes) (metric.Resampling, error) {
 	var points []float64
+	var blocks []string
 	for _, run := range slices.Concat(all...) {
 		for _, f := range run.Solvers {
 			points = append(points, f.Accounting.Learned, f.Paths.GapAUC, f.Paths.GapMean, f.KLProxy)
+			blocks = append(blocks, fmt.Sprint(run.Task, run.Run))
 		}
 	}
-	return study.Remember(ctx, lab, "resampling", []any{points}, func() (metric.Resampling, error) { return study.Explain(ctx, all) })
+	return study.Remember(ctx, lab, "resampling", []any{points, blocks}, func() (metric.Resampling, error) { return study.Explain(ctx, all) })
 }
 
 func summariesTable(ctx context.Context, lab *study.Lab, protocol study.Protocol) (chart.Table, error) {
-	r, err := explain(ctx, lab, protocol)
+	all, err := outcomes(ctx, lab, protocol, lab.Budget.StudyTasks()...)
+	if err != nil {
+		return chart.Table{}, err
+	}
+	r, err := explain(ctx, lab, all)
 	if err != nil {
 		return chart.Table{}, err
 	}
@@ -134,24 +126,28 @@ var correlationMeasures = []struct {
 	{"r2", func(c metric.Correlations) float64 { return c.R2 }},
 }
 
-func regimesTable(tasks ...oracle.Task) tableMaker {
+// regimesTable covers the tasks at the places first ≤ p < end.
+func regimesTable(first, end int) tableMaker {
 	return func(ctx context.Context, lab *study.Lab, protocol study.Protocol) (chart.Table, error) {
+		tasks := lab.Budget.StudyTasks()
+		tasks = tasks[first:min(end, len(tasks))]
 		all, err := outcomes(ctx, lab, protocol, tasks...)
 		if err != nil {
 			return chart.Table{}, err
 		}
 		table := chart.Table{Title: "Gap and mechanism shares by variance regime", Header: []string{"dataset", "regime", "solver",
 			"gap_standardized", "gap_sd", "transport_%", "share_sd", "remainder_%", "paper_gap", "paper_transport_%"}}
-		for _, runs := range all {
-			for r, regime := range runs[0].Solvers[em].Regimes {
+		for t, runs := range all {
+			theirs := reportedOutcome(tasks[t])
+			for r, regime := range runs[0].Solvers[0].Regimes {
 				for s, findings := range runs[0].Solvers {
 					cells := spreads(runs, func(o study.Outcome) []float64 {
 						summary := o.Solvers[s].Regimes[r]
 						return []float64{summary.GapMean, 100 * summary.TransportShare, 100 * summary.RemainderShare}
 					})
-					theirs := reportedOutcome(runs[0].Task).Solvers[s].Regimes[r]
+					paper := regimeOf(theirs, findings.Solver, r)
 					table.Rows = append(table.Rows, slices.Concat([]any{runs[0].Task, regime.Name, findings.Solver},
-						cells[:5], []any{theirs.GapMean, 100 * theirs.TransportShare}))
+						cells[:5], []any{cell(paper.GapMean), cell(100 * paper.TransportShare)}))
 				}
 			}
 		}
@@ -167,7 +163,7 @@ func accountingSpreads(runs study.Outcomes, s int) []any {
 }
 
 func accountingTable(ctx context.Context, lab *study.Lab, protocol study.Protocol) (chart.Table, error) {
-	all, err := outcomes(ctx, lab, protocol, oracle.PaperTasks()...)
+	all, err := outcomes(ctx, lab, protocol, lab.Budget.StudyTasks()...)
 	table := chart.Table{Title: "Table 10. Endpoint accounting", Header: []string{"dataset", "solver", "learned", "oracle_bias", "gap", "cross"}}
 	for _, runs := range all {
 		for s, findings := range runs[0].Solvers {
@@ -181,16 +177,17 @@ func accountingTable(ctx context.Context, lab *study.Lab, protocol study.Protoco
 func accountingSpreadTable(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 	table := chart.Table{Title: "Table 10 with its spread", Header: slices.Concat([]string{"dataset", "solver", "method"},
 		andSD(nil, "learned", "oracle_bias", "gap", "cross"), []string{"floor", "paper_learned", "paper_oracle_bias"})}
-	for _, task := range oracle.PaperTasks() {
+	for _, task := range lab.Budget.StudyTasks() {
 		for _, protocol := range protocols {
 			runs, err := lab.Study(ctx, task, protocol)
 			if err != nil {
 				return chart.Table{}, err
 			}
-			noise := overRuns(runs, func(o study.Outcome) float64 { return floor(lab.Budget, protocol, o) }).Mean
-			for s, theirs := range reportedOutcome(task.Name).Solvers {
-				table.Rows = append(table.Rows, slices.Concat([]any{task.Name, runs[0].Solvers[s].Solver, protocolNames[protocol]},
-					accountingSpreads(runs, s), []any{noise, theirs.Accounting.Learned, theirs.Accounting.OracleBias}))
+			noise := overRuns(runs, func(o study.Outcome) float64 { return o.Floor }).Mean
+			for s, findings := range runs[0].Solvers {
+				theirs := solverOf(reportedOutcome(task), findings.Solver)
+				table.Rows = append(table.Rows, slices.Concat([]any{task.Name, findings.Solver, protocolNames[protocol]},
+					accountingSpreads(runs, s), []any{noise, cell(theirs.Accounting.Learned), cell(theirs.Accounting.OracleBias)}))
 			}
 		}
 	}

@@ -1,6 +1,9 @@
 package figure
 
 import (
+	"reflect"
+	"slices"
+
 	"github.com/varpath/varpath/lib/mechanism"
 	"github.com/varpath/varpath/lib/metric"
 	"github.com/varpath/varpath/lib/oracle"
@@ -49,18 +52,31 @@ var reported = map[string]struct {
 	},
 }
 
+var paperTasks = oracle.PaperTasks()
+
 // reportedOutcome puts a task's figures in the shape of one of our outcomes, so that one formula scores both.
-func reportedOutcome(task string) study.Outcome {
-	theirs, o := reported[task], study.Outcome{Task: task}
-	for m := range theirs.rmse {
+// It is empty for a task that is not the paper's, even under the same name.
+func reportedOutcome(task oracle.Task) study.Outcome {
+	theirs, o := reported[task.Name], study.Outcome{Task: task.Name}
+	if !slices.ContainsFunc(paperTasks, func(t oracle.Task) bool {
+		return t.Name == task.Name && t.Min == task.Min && t.Max == task.Max &&
+			reflect.ValueOf(t.Law).Pointer() == reflect.ValueOf(task.Law).Pointer()
+	}) {
+		return o
+	}
+	paper := study.Paper()
+	o.Floor, _ = mechanism.MonteCarloFloor(task.Vars(task.Inputs(600)), paper.Repetitions, paper.Samples) // these are valid
+	for m, name := range []string{em, expInt, pfODE, "MC Dropout", "DeepHetero"} {
 		scores := metric.Scores{RMSE: theirs.rmse[m], CoverageQICE: theirs.qice[m]}
-		if m > pfODE {
-			o.Baselines = append(o.Baselines, study.Model{Scores: scores})
+		if m >= len(theirs.learned) {
+			o.Baselines = append(o.Baselines, study.Model{Name: name, Scores: scores})
 			continue
 		}
-		f := study.Findings{Scores: scores, Accounting: mechanism.Accounting{Learned: theirs.learned[m], OracleBias: theirs.oracleBias[m], Gap: theirs.gaps[m]}}
+		f := study.Findings{Solver: name, Scores: scores, HighRatio: unknown, // the paper draws it and gives no number
+			Accounting: mechanism.Accounting{Learned: theirs.learned[m], OracleBias: theirs.oracleBias[m], Gap: theirs.gaps[m]}}
 		for r := range theirs.regimeGap {
-			f.Regimes = append(f.Regimes, study.RegimeSummary{Summary: mechanism.Summary{GapMean: theirs.regimeGap[r][m], TransportShare: theirs.transport[r][m] / 100}})
+			f.Regimes = append(f.Regimes, study.RegimeSummary{
+				Summary: mechanism.Summary{GapMean: theirs.regimeGap[r][m], TransportShare: theirs.transport[r][m] / 100}})
 		}
 		o.Solvers = append(o.Solvers, f)
 	}

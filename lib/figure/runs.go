@@ -1,8 +1,13 @@
 package figure
 
 import (
+	"context"
+	"fmt"
+
+	"github.com/varpath/varpath/lib/chart"
 	"github.com/varpath/varpath/lib/metric"
 	"github.com/varpath/varpath/lib/oracle"
+	"github.com/varpath/varpath/lib/study"
 )
 
 // gather returns the results of runs 1 to n of each task.
@@ -49,4 +54,29 @@ func andSD(header []string, names ...string) []string {
 		header = append(header, name, name+"_sd")
 	}
 	return header
+}
+
+// bySolver returns the table of an experiment that gives one number for each solver, over the budget's tasks and runs.
+func bySolver(name, caption, column string, e study.Experiment[study.Chains, []float64]) Table {
+	return Table{name, caption, func(ctx context.Context, lab *study.Lab) (chart.Table, error) {
+		b := lab.Budget
+		table := chart.Table{Title: fmt.Sprintf("The %s, over %d runs", name, b.Runs), Header: andSD([]string{"dataset", "solver"}, column)}
+		chains, err := b.Chains()
+		if err != nil {
+			return chart.Table{}, err
+		}
+		for _, task := range b.StudyTasks() {
+			runs, err := gather([]oracle.Task{task}, b.Runs, func(task oracle.Task, n int) ([]float64, error) {
+				return e.On(ctx, lab, b.Subject(task, n), chains)
+			})
+			if err != nil {
+				return chart.Table{}, err
+			}
+			for s, method := range chains.Solvers {
+				spread := overRuns(runs, func(values []float64) float64 { return values[s] })
+				table.Rows = append(table.Rows, []any{task.Name, method.Name, spread.Mean, spread.SD})
+			}
+		}
+		return naming(b, table), nil
+	}}
 }

@@ -6,209 +6,155 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat/distuv"
-
-	"github.com/varpath/varpath/lib/chart"
 	"github.com/varpath/varpath/lib/metric"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/study"
 )
 
-const scorecardCaption = `Each claim of the paper's section 4 as tests: a measure, and the side of a threshold on which the claim puts it.
-A test holds if the 95% t-interval of the mean over runs lies on that side, does not hold if it lies on the other, and is otherwise within noise.
-For correlations, the interval and the spread are those of the blocked resampling. The column paper is computed from the paper's tables,
-ours follows its Monte Carlo protocol, and exact is by quadrature, where the true mean stands in for the baselines.
-
-**Agreement on PF-ODE is not independent evidence.** The paper does not say where its dropout sits, and we chose the placement whose results
-resemble the paper's. The columns no_dropout are run 1 with the dropout taken out and nothing else changed. The columns paper_budget are run 1
-with the score network and the baselines trained as in Tables 6 to 8, on the tasks for which that network is stored.`
-
-const (
-	holds       = "holds"
-	fails       = "does not hold"
-	withinNoise = "within noise"
-)
-
-// finding is our figure for a test under one protocol. Its verdict is empty if the test does not apply.
-type finding struct {
-	metric.Spread
-	verdict string
-}
-
-// line is one test with all its figures. The arrays are indexed by the protocol, and NaN means none.
+// line is one test with all its figures. The arrays are indexed by the protocol.
 type line struct {
 	claim, task, measure   string
-	side                   side
+	rule                   rule
 	paper                  float64
-	ours                   [2]finding
+	ours                   [2]estimate
+	control                estimate
 	noDropout, paperBudget [2]float64
 }
 
-var none = [2]float64{math.NaN(), math.NaN()}
+func newLine(claim, task, measure string, r rule, paper float64) line {
+	none := [2]float64{unknown, unknown}
+	return line{claim, task, measure, r, paper, [2]estimate{noEstimate, noEstimate}, noEstimate, none, none}
+}
 
-// judge returns the verdict of one value from each run.
-func (s side) judge(values []float64) finding {
-	spread, err := metric.MeanSD(values)
-	if err != nil {
-		return finding{}
+// direction is the verdict by the paper's protocol. A test that its control passes is no evidence.
+func (l line) direction() string {
+	verdict := l.rule.side.judge(l.ours[study.Sampled])
+	if verdict == holds && l.rule.side.judge(l.control) == holds {
+		return noEvidence
 	}
-	if len(values) < 2 {
-		return finding{spread, withinNoise}
-	}
-	n := float64(len(values))
-	margin := distuv.StudentsT{Sigma: 1, Nu: n - 1}.Quantile(0.975) * spread.SD / math.Sqrt(n)
-	switch {
-	case math.Abs(spread.Mean-s.threshold) <= margin:
-		return finding{spread, withinNoise}
-	case spread.Mean > s.threshold == s.above:
-		return finding{spread, holds}
-	}
-	return finding{spread, fails}
+	return verdict
+}
+
+func (l line) size() string { return l.rule.size.judge(l.ours[study.Sampled], l.paper) }
+
+// evidence is all the runs that the scorecard reads. The innermost slices are indexed by the task.
+type evidence struct {
+	tasks    []oracle.Task
+	runs     [2][]study.Outcomes
+	controls map[study.Control][]study.Outcomes
 }
 
 func scorecard(ctx context.Context, lab *study.Lab) ([]line, error) {
-	var lines []line
-	for _, part := range []func(context.Context, *study.Lab) ([]line, error){taskLines, countLine, correlationLines} {
-		more, err := part(ctx, lab)
+	e := evidence{tasks: lab.Budget.StudyTasks(), controls: map[study.Control][]study.Outcomes{}}
+	for _, protocol := range protocols {
+		var err error
+		if e.runs[protocol], err = outcomes(ctx, lab, protocol, e.tasks...); err != nil {
+			return nil, err
+		}
+	}
+	for _, control := range []study.Control{study.Perfect, study.Planted} {
+		runs, err := gather(e.tasks, lab.Budget.Runs, func(task oracle.Task, n int) (study.Outcome, error) {
+			return lab.Control(ctx, task, n, control)
+		})
 		if err != nil {
 			return nil, err
 		}
+		e.controls[control] = slices.Collect(slices.Chunk(study.Outcomes(runs), lab.Budget.Runs))
+	}
+	lines, err := e.correlationLines(ctx, lab)
+	for t := 0; t < len(e.tasks) && err == nil; t++ {
+		var more []line
+		more, err = e.taskLines(ctx, lab, t)
 		lines = append(lines, more...)
 	}
+	lines = slices.DeleteFunc(append(lines, e.countLine()), func(l line) bool { return l.direction() == "" })
 	slices.SortStableFunc(lines, func(a, b line) int { return cmp.Compare(slices.Index(claims, a.claim), slices.Index(claims, b.claim)) })
-	return lines, nil
+	return lines, err
 }
 
-func taskLines(ctx context.Context, lab *study.Lab) (lines []line, err error) {
-	for _, task := range oracle.PaperTasks() {
-		tests, first := checks(task.Name), len(lines)
-		for _, c := range tests {
-			lines = append(lines, line{claim: c.claim, task: task.Name, measure: c.measure, side: c.side, paper: c.value(reportedOutcome(task.Name)), paperBudget: none})
-		}
-		for _, protocol := range protocols {
-			runs, err := lab.Study(ctx, task, protocol)
-			if err != nil {
-				return nil, err
-			}
-			plain, err := lab.WithoutDropout().Piece(ctx, task, 1, protocol)
-			if err != nil {
-				return nil, err
-			}
-			long, err := atPaperBudget(ctx, lab, task, protocol)
-			if err != nil {
-				return nil, err
-			}
-			for i, c := range tests {
-				l := &lines[first+i]
-				l.ours[protocol], l.noDropout[protocol] = c.side.judge(each(runs, c.value)), c.value(plain)
-				if long != nil {
-					l.paperBudget[protocol] = c.value(*long)
-				}
-			}
+func (e evidence) taskLines(ctx context.Context, lab *study.Lab, t int) ([]line, error) {
+	task := e.tasks[t]
+	var plain, long [2]study.Outcome
+	for _, protocol := range protocols {
+		var plainErr, longErr error
+		plain[protocol], plainErr = lab.WithoutDropout().Piece(ctx, task, 1, protocol)
+		long[protocol], longErr = atPaperBudget(ctx, lab, task, protocol)
+		if err := cmp.Or(plainErr, longErr); err != nil {
+			return nil, err
 		}
 	}
-	return lines, nil
+	theirs := reportedOutcome(task)
+	return each(checks(task), func(c check) line {
+		l := newLine(c.claim, task.Name, c.measure, c.rule, c.value(theirs))
+		l.control = tInterval(each(e.controls[c.rule.control][t], c.value))
+		for _, protocol := range protocols {
+			l.ours[protocol] = tInterval(each(e.runs[protocol][t], c.value))
+			l.noDropout[protocol], l.paperBudget[protocol] = c.value(plain[protocol]), c.value(long[protocol])
+		}
+		return l
+	}), nil
 }
 
-// atPaperBudget measures run 1 with the paper's recipes. That takes too long to train here, so it is nil unless stored.
-func atPaperBudget(ctx context.Context, lab *study.Lab, task oracle.Task, protocol study.Protocol) (*study.Outcome, error) {
-	long, full := *lab, study.Paper()
-	long.Budget.Network, long.Budget.XsinxNetwork, long.Budget.Baselines = full.Network, full.XsinxNetwork, full.Baselines
-	data, err := task.Draw(long.Budget.Sizes, 1)
+// atPaperBudget measures run 1 with the paper's score network, under the lab's reading.
+// That takes too long to train here, so the outcome is empty unless the network is stored.
+func atPaperBudget(ctx context.Context, lab *study.Lab, task oracle.Task, protocol study.Protocol) (none study.Outcome, _ error) {
+	reading, err := study.ReadingNamed(cmp.Or(lab.Budget.Reading, study.Dropout.Name))
 	if err != nil {
-		return nil, err
+		return none, nil // a reading of the user's own
+	}
+	long, full := *lab, study.Paper().Under(reading)
+	long.Budget.Network, long.Budget.XsinxNetwork = full.Network, full.XsinxNetwork
+	data, err := long.Budget.Data(task, 1)
+	if err != nil {
+		return none, err
 	}
 	if network, err := long.Stored(ctx, data, long.Budget.Recipe(task, 1)); network == nil {
-		return nil, err
+		return none, err
 	}
-	outcome, err := long.Piece(ctx, task, 1, protocol)
-	return &outcome, err
+	return long.Piece(ctx, task, 1, protocol)
 }
 
 // countLine tests "on two tasks" whichever they are.
-func countLine(ctx context.Context, lab *study.Lab) ([]line, error) {
-	all, err := outcomes(ctx, lab, study.Sampled, oracle.PaperTasks()...)
-	l := line{claim: bestQICE, task: "all", measure: "tasks on which it is best", side: above(1.5), noDropout: none, paperBudget: none}
-	counts := make([]float64, lab.Budget.Runs)
-	for _, runs := range all {
-		if qiceLead(reportedOutcome(runs[0].Task)) > 0 {
-			l.paper++
+func (e evidence) countLine() line {
+	count := func(tasks []study.Outcomes, run int) (best float64) {
+		for _, runs := range tasks {
+			best += math.Ceil(max(0, min(qiceLead(runs[run]), 1)))
 		}
-		for r, run := range runs {
-			if qiceLead(run) > 0 {
-				counts[r]++
-			}
-		}
+		return best
 	}
-	l.ours[study.Sampled] = l.side.judge(counts)
-	return []line{l}, err
+	overRuns := func(tasks []study.Outcomes) estimate {
+		counts := make([]float64, len(tasks[0]))
+		for run := range counts {
+			counts[run] = count(tasks, run)
+		}
+		return tInterval(counts)
+	}
+	theirs := each(e.tasks, func(task oracle.Task) study.Outcomes { return study.Outcomes{reportedOutcome(task)} })
+	l := newLine(bestQICE, "all", "tasks on which it is best", rule{above(1.5), points(1), study.Planted}, count(theirs, 0))
+	l.ours[study.Sampled], l.control = overRuns(e.runs[study.Sampled]), overRuns(e.controls[study.Planted])
+	return l
 }
 
-func correlationLines(ctx context.Context, lab *study.Lab) ([]line, error) {
-	lines := make([]line, len(correlationMeasures))
-	for _, protocol := range protocols {
-		r, err := explain(ctx, lab, protocol)
-		if err != nil {
-			return nil, err
+// correlationLines has no line for R², which is the square of Pearson's r and so the same test.
+func (e evidence) correlationLines(ctx context.Context, lab *study.Lab) (lines []line, _ error) {
+	var resampled [3]metric.Resampling
+	for i, all := range [][]study.Outcomes{e.runs[study.Sampled], e.runs[study.Exact], e.controls[study.Perfect]} {
+		var err error
+		if resampled[i], err = explain(ctx, lab, all); err != nil {
+			return nil, ctx.Err() // too few points to correlate, or a summary that does not vary
 		}
-		for i, m := range correlationMeasures {
-			lead := func(c map[string]metric.Correlations) float64 {
-				return m.of(c[study.GapMean]) - m.of(c[study.KLPathMean])
-			}
-			f := finding{metric.Spread{Mean: lead(r.Estimate), SD: m.of(r.LeadSD[study.GapMean][study.KLPathMean])}, withinNoise}
-			if m.of(r.Beats[study.GapMean][study.KLPathMean]) >= 0.975 {
-				f.verdict = holds
-			} else if m.of(r.Beats[study.KLPathMean][study.GapMean]) >= 0.975 {
-				f.verdict = fails
-			}
-			ours := lines[i].ours
-			ours[protocol] = f
-			lines[i] = line{gapExplains, "all", m.name + ": the gap mean's minus KL's", above(0), lead(reportedCorrelations), ours, none, none}
+	}
+	for _, m := range correlationMeasures[:2] {
+		lead := func(c map[string]metric.Correlations) float64 {
+			return m.of(c[study.GapMean]) - m.of(c[study.KLPathMean])
 		}
+		of := func(r metric.Resampling) estimate {
+			mean, sd := lead(r.Estimate), m.of(r.LeadSD[study.GapMean][study.KLPathMean])
+			return estimate{metric.Spread{Mean: mean, SD: sd}, mean - 1.96*sd, mean + 1.96*sd}
+		}
+		l := newLine(gapExplains, "all", m.name+": the gap mean's minus KL's", rule{above(0), twofold, study.Perfect}, lead(reportedCorrelations))
+		l.ours, l.control = [2]estimate{of(resampled[0]), of(resampled[1])}, of(resampled[2])
+		lines = append(lines, l)
 	}
 	return lines, nil
-}
-
-func scorecardTable(ctx context.Context, lab *study.Lab) (chart.Table, error) {
-	lines, err := scorecard(ctx, lab)
-	table := chart.Table{Title: "Scorecard", Header: []string{"claim", "dataset", "measure", "test", "paper", "ours", "ours_sd", "verdict",
-		"exact", "exact_sd", "exact_verdict", "no_dropout", "no_dropout_exact", "paper_budget", "paper_budget_exact"}}
-	cell := func(value float64) any {
-		if math.IsNaN(value) {
-			return nil
-		}
-		return value
-	}
-	for _, l := range lines {
-		row := []any{l.claim, l.task, l.measure, l.side.String(), cell(l.paper)}
-		for _, f := range l.ours {
-			if f.verdict == "" {
-				row = append(row, nil, nil, nil)
-			} else {
-				row = append(row, f.Mean, f.SD, f.verdict)
-			}
-		}
-		table.Rows = append(table.Rows, append(row, cell(l.noDropout[0]), cell(l.noDropout[1]), cell(l.paperBudget[0]), cell(l.paperBudget[1])))
-	}
-	return naming(lab.Budget, table), err
-}
-
-func verdictsTable(ctx context.Context, lab *study.Lab) (chart.Table, error) {
-	lines, err := scorecard(ctx, lab)
-	table := chart.Table{Title: "Tests of each claim, by verdict",
-		Header: []string{"claim", "holds", "does_not_hold", "within_noise", "exact_holds", "exact_does_not_hold", "exact_within_noise"}}
-	for _, claim := range claims {
-		row := []any{claim}
-		for _, protocol := range protocols {
-			counts := map[string]int{}
-			for _, l := range lines {
-				if l.claim == claim {
-					counts[l.ours[protocol].verdict]++
-				}
-			}
-			row = append(row, counts[holds], counts[fails], counts[withinNoise])
-		}
-		table.Rows = append(table.Rows, row)
-	}
-	return naming(lab.Budget, table), err
 }

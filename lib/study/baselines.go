@@ -1,6 +1,7 @@
 package study
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/varpath/varpath/lib/baseline"
@@ -19,45 +20,49 @@ type Model struct {
 
 // Baselines trains the budget's baselines on the data of a run, and scores them on its test set.
 func (lab *Lab) Baselines(ctx context.Context, task oracle.Task, number int) ([]Model, error) {
+	if lab == nil {
+		return nil, errNoLab
+	}
 	b := lab.Budget
-	if err := b.checkSampling(); err != nil {
+	if err := cmp.Or(b.draws().check(), checkScalar(task)); err != nil {
 		return nil, err
 	}
 	models := make([]Model, len(b.Baselines))
 	for i, recipe := range b.Baselines {
-		recipe.Seed = uint64(number)
 		var err error
-		models[i], err = Remember(ctx, lab, "baseline scores", []any{task, trainingVersion, b.Sizes, recipe, b.Samples, b.Repetitions},
-			func() (Model, error) { return lab.scoreBaseline(ctx, task, recipe) })
-		if err != nil {
+		if models[i], err = baselineScores.On(ctx, lab, Subject{Task: task, Number: number}, baselineSettings{recipe, b.draws()}); err != nil {
 			return nil, err
 		}
 	}
 	return models, nil
 }
 
-func (lab *Lab) scoreBaseline(ctx context.Context, task oracle.Task, recipe baseline.Recipe) (Model, error) {
-	b := lab.Budget
-	data, err := task.Draw(b.Sizes, recipe.Seed)
+type baselineSettings struct {
+	Recipe baseline.Recipe
+	Draws  draws
+}
+
+var baselineScores = Experiment[baselineSettings, Model]{"baseline scores", 1, scoreBaseline}
+
+func scoreBaseline(ctx context.Context, s baselineSettings, run Run) (Model, error) {
+	s.Recipe.Seed = run.Seed
+	trained, err := shared(ctx).TrainBaseline(ctx, run.Data, s.Recipe)
 	if err != nil {
 		return Model{}, err
 	}
-	trained, err := lab.TrainBaseline(ctx, data, recipe)
-	if err != nil {
-		return Model{}, err
-	}
-	samples, err := trained.Sample(ctx, data.Test.X, b.Samples*b.Repetitions, recipe.Seed)
+	test := run.Data.Test
+	samples, err := trained.Sample(ctx, test.X, s.Draws.Samples*s.Draws.Repetitions, run.Seed)
 	if err != nil {
 		return Model{}, err
 	}
 	variances := make([]float64, len(samples))
 	for i := range samples {
-		variances[i], samples[i] = b.repeatedVar(samples[i]), samples[i][:b.Samples]
+		variances[i], samples[i] = s.Draws.repeatedVar(samples[i]), samples[i][:s.Draws.Samples]
 	}
-	model := Model{Name: recipe.Name()}
-	if model.Scores, err = metric.Score(samples, dataset.Column(data.Test.Y, 0)); err != nil {
+	model := Model{Name: s.Recipe.Name()}
+	if model.Scores, err = metric.Score(samples, dataset.Column(test.Y, 0)); err != nil {
 		return Model{}, err
 	}
-	model.VarMSE, err = metric.VarianceMSE(variances, task.Vars(data.Test.X))
+	model.VarMSE, err = metric.VarianceMSE(variances, run.Task.Vars(test.X))
 	return model, err
 }

@@ -2,21 +2,33 @@ package study
 
 import (
 	"fmt"
-	"reflect"
 
 	"github.com/varpath/varpath/lib/baseline"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/ou"
 	"github.com/varpath/varpath/lib/scorenet"
+	"github.com/varpath/varpath/lib/solver"
 )
 
 // Budget is how much work the study does. The three budgets are defined here and nowhere else.
 type Budget struct {
-	Name  string
+	Name string
+	// Tasks and Solvers replace the paper's in every figure and table, if they are set.
+	Tasks   []oracle.Task
+	Solvers []solver.Solver
+	// Steps is K, if it is set. It is used as it is, with a notice if the grid then breaks the Rule.
+	Steps int
+
 	Sizes oracle.Sizes
-	// Runs is the number of independent runs of each task. Run n uses the seed n, counted from 1,
-	// for its data, its networks and its samples.
+	// Runs is the number of runs of each task, which count from 1.
 	Runs int
+	// FixedSplits gives all runs of a task the same data, as D.1 does, and each task random streams of
+	// its own, which follow its name. Without it, run n of every task draws everything from the seed n.
+	FixedSplits bool
+	// Seed moves all of the study's random streams, for a fresh repetition of it.
+	Seed uint64
+	// Reading names the reading that [Budget.Under] applied. It is empty for [Dropout].
+	Reading string
 
 	// Network is the score network's recipe. XsinxNetwork replaces it on Xsinx-Hetero (Table 7).
 	Network, XsinxNetwork scorenet.Recipe
@@ -26,8 +38,11 @@ type Budget struct {
 	Ablation  scorenet.Recipe
 	Baselines []baseline.Recipe
 
-	// Rule picks the grid from the default schedule.
-	Rule ou.StepRule
+	// Rule picks the grid from the Schedule, unless Steps is set.
+	Rule     ou.StepRule
+	Schedule ou.Schedule
+	// ClipMoves makes a recipe's Clip also bound the score's part h·s of each solver step.
+	ClipMoves bool
 	// Samples is M, the samples for each input. Repetitions is R, for the endpoint variance (D.5).
 	Samples, Repetitions int
 	// PathInputs is the number of inputs at which whole paths are studied.
@@ -89,20 +104,33 @@ func (b Budget) Recipe(task oracle.Task, run int) scorenet.Recipe {
 	if task.Name == oracle.Xsinx.Name {
 		recipe = b.XsinxNetwork
 	}
-	recipe.Seed = uint64(run)
+	recipe.Seed = b.runSeed(task, run)
 	return recipe
 }
 
-// Label is the budget's name, marked as changed if a setting is not that of the budget with the name.
-func (b Budget) Label() string {
-	if original, err := BudgetNamed(b.Name); err != nil || !reflect.DeepEqual(b, original) {
-		return b.Name + " (changed)"
+// StudyTasks returns Tasks, or else the paper's four.
+func (b Budget) StudyTasks() []oracle.Task {
+	if len(b.Tasks) > 0 {
+		return b.Tasks
 	}
-	return b.Name
+	return oracle.PaperTasks()
+}
+
+// StudySolvers returns Solvers, or else the paper's three.
+func (b Budget) StudySolvers() []solver.Solver {
+	if len(b.Solvers) > 0 {
+		return b.Solvers
+	}
+	return solver.Paper()
 }
 
 // Grid returns the reverse grid that all solvers share.
-func (b Budget) Grid() (ou.Grid, error) { return b.Rule.Grid(ou.Schedule{}) }
+func (b Budget) Grid() (ou.Grid, error) {
+	if b.Steps != 0 {
+		return b.Schedule.Grid(b.Steps)
+	}
+	return b.Rule.Grid(b.Schedule)
+}
 
 // SideRuns is the number of runs in experiments that compare many recipes or tasks: Runs, but at most three.
 func (b Budget) SideRuns() int { return min(b.Runs, 3) }

@@ -9,7 +9,6 @@ import (
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/ou"
 	"github.com/varpath/varpath/lib/scorenet"
-	"github.com/varpath/varpath/lib/solver"
 )
 
 // Trial shows where one network's variance error comes from. It is computed by quadrature and averaged
@@ -18,10 +17,10 @@ import (
 // J is the regression slope: a ReLU network's derivative at one point is mostly noise.
 type Trial struct {
 	Time []float64
-	// Flatness is 1 − β/β*, where β = Cov(Y, s)/Var(Y) is the learned score's slope over EM's law
+	// Flatness is 1 − β/β*, where β = Cov(Y, s)/Var(Y) is the learned score's slope over the first solver's law
 	// and β* is the oracle's. It is positive where the network pulls too weakly.
 	Flatness []float64
-	// Solvers follows solver.Paper.
+	// Solvers follows the budget's.
 	Solvers []Distortion
 }
 
@@ -41,40 +40,48 @@ type Distortion struct {
 
 // Trial examines one run of a task under a recipe, with as many steps as the budget's grid has.
 func (lab *Lab) Trial(ctx context.Context, task oracle.Task, number int, recipe scorenet.Recipe) (Trial, error) {
-	p, err := lab.Budget.sideProblem(task, recipe)
+	chains, err := lab.sideChains(recipe)
 	if err != nil {
 		return Trial{}, err
 	}
-	p.Regression = true
-	return examine(ctx, lab, "trial", subject{task, number, recipe}, []any{p.Grid, p.Solvers, p.Inputs}, func(run Run) (Trial, error) {
-		learned, err := chain.Exact(ctx, p.With(run.Network.Score()), chain.Quadrature{})
-		if err != nil {
-			return Trial{}, err
-		}
-		exact, err := lab.Exact(ctx, p.With(task.Score(run.Data.YScale)), chain.Quadrature{}) // shared by all recipes
-		if err != nil {
-			return Trial{}, err
-		}
-		trial := Trial{Time: p.Grid, Flatness: flatness(learned[0].Paths, exact[0].Paths)}
-		for s, result := range learned {
-			d, err := distortion(result.Paths, exact[s].Paths, run.relativeErrors(p.Inputs, result.Vars()))
-			if err != nil {
-				return Trial{}, err
-			}
-			d.Solver = result.Solver
-			trial.Solvers = append(trial.Solvers, d)
-		}
-		return trial, nil
-	})
+	return trial.On(ctx, lab, Subject{task, number, recipe}, chains)
 }
 
-// sideProblem returns a problem without its score: the paper's solvers, over the times that a recipe trains on.
-func (b Budget) sideProblem(task oracle.Task, recipe scorenet.Recipe) (chain.Problem, error) {
-	grid, err := b.Grid()
-	if err == nil {
-		grid, err = ou.Schedule{Delta: recipe.Delta, Horizon: recipe.Horizon}.Grid(grid.Steps())
+var trial = Experiment[Chains, Trial]{"trial", 1, func(ctx context.Context, chains Chains, run Run) (Trial, error) {
+	p, ideal := chains.problems(run)
+	p.Regression, ideal.Regression = true, true
+	learned, oracle, err := exact(ctx, p, ideal, chain.Quadrature{})
+	if err != nil {
+		return Trial{}, err
 	}
-	return chain.Problem{Solvers: solver.Paper(), Grid: grid, Inputs: task.Inputs(b.sideInputs())}, err
+	trial := Trial{Time: p.Grid, Flatness: flatness(learned[0].Paths, oracle[0].Paths)}
+	for s, result := range learned {
+		d, err := distortion(result.Paths, oracle[s].Paths, run.relativeErrors(p.Inputs, result.Vars()))
+		if err != nil {
+			return Trial{}, err
+		}
+		d.Solver = result.Solver
+		trial.Solvers = append(trial.Solvers, d)
+	}
+	return trial, nil
+}}
+
+// sideChains returns the budget's solvers and number of steps, over the times that a recipe trains on, at a few inputs.
+func (lab *Lab) sideChains(recipe scorenet.Recipe) (Chains, error) {
+	if lab == nil {
+		return Chains{}, errNoLab
+	}
+	chains, err := lab.Budget.Chains()
+	if err == nil {
+		chains.Grid, err = lab.Budget.scheduleOf(recipe).Grid(chains.Grid.Steps())
+	}
+	chains.Inputs = lab.Budget.sideInputs()
+	return chains, err
+}
+
+func (b Budget) scheduleOf(recipe scorenet.Recipe) ou.Schedule {
+	b.Schedule.Delta, b.Schedule.Horizon = recipe.Delta, recipe.Horizon
+	return b.Schedule
 }
 
 func flatness(learned, exact []mechanism.Path) []float64 {

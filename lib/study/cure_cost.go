@@ -25,44 +25,56 @@ type Cost struct {
 
 // Costs runs solvers on one network with 16, 32, … evaluations, up to four for each step of the budget's grid.
 func (lab *Lab) Costs(ctx context.Context, task oracle.Task, number int, recipe scorenet.Recipe, solvers []solver.Solver) ([]Cost, error) {
-	const fewest = 16 // with 8 steps, ExpInt leaves the score's table
-	grid, err := lab.Budget.Grid()
+	chains, err := lab.sideChains(recipe)
 	if err != nil {
 		return nil, err
 	}
 	if len(solvers) == 0 {
 		return nil, errors.New("there are no solvers to compare")
 	}
-	most, inputs := 4*grid.Steps(), task.Inputs(lab.Budget.sideInputs())
-	return examine(ctx, lab, "costs", subject{task, number, recipe}, []any{solvers, inputs, fewest, most}, func(run Run) (costs []Cost, err error) {
-		for steps := 1; steps <= most; steps *= 2 {
-			p := chain.Problem{Score: run.Network.Score(), Inputs: inputs}
-			if p.Grid, err = (ou.Schedule{Delta: recipe.Delta, Horizon: recipe.Horizon}).Grid(steps); err != nil {
+	// With fewer evaluations, ExpInt leaves the score's table.
+	s := costSettings{Solvers: solvers, Inputs: chains.Inputs, MinEvaluations: 16, MaxEvaluations: max(16, 4*chains.Grid.Steps())}
+	for steps := 1; steps <= s.MaxEvaluations; steps *= 2 {
+		grid, err := lab.Budget.scheduleOf(recipe).Grid(steps)
+		if err != nil {
+			return nil, err
+		}
+		s.Grids = append(s.Grids, grid)
+	}
+	return costs.On(ctx, lab, Subject{task, number, recipe}, s)
+}
+
+type costSettings struct {
+	Solvers                                []solver.Solver
+	Grids                                  []ou.Grid
+	Inputs, MinEvaluations, MaxEvaluations int
+}
+
+var costs = Experiment[costSettings, []Cost]{"costs", 1, func(ctx context.Context, s costSettings, run Run) (costs []Cost, _ error) {
+	for _, grid := range s.Grids {
+		p := chain.Problem{Score: run.Network.Score(), Grid: grid, Inputs: run.Task.Inputs(s.Inputs)}
+		var evaluations []int
+		for _, method := range s.Solvers {
+			step, err := method.Tableau(grid[1], grid[0])
+			if err != nil {
 				return nil, err
 			}
-			var evaluations []int
-			for _, s := range solvers {
-				step, err := s.Tableau(p.Grid[1], p.Grid[0])
-				if err != nil {
-					return nil, err
-				}
-				if n := steps * len(step.Stages); fewest <= n && n <= most {
-					p.Solvers, evaluations = append(p.Solvers, s), append(evaluations, n)
-				}
-			}
-			if len(p.Solvers) == 0 {
-				continue
-			}
-			results, err := chain.Exact(ctx, p, chain.Quadrature{})
-			if err != nil {
-				return nil, fmt.Errorf("with %d steps: %w", steps, err)
-			}
-			for s, result := range results {
-				costs = append(costs, Cost{result.Solver, steps, evaluations[s], meanAbs(run.relativeErrors(inputs, result.Vars()))})
+			if n := grid.Steps() * len(step.Stages); s.MinEvaluations <= n && n <= s.MaxEvaluations {
+				p.Solvers, evaluations = append(p.Solvers, method), append(evaluations, n)
 			}
 		}
-		return costs, nil
-	})
-}
+		if len(p.Solvers) == 0 {
+			continue
+		}
+		results, err := chain.Exact(ctx, p, chain.Quadrature{})
+		if err != nil {
+			return nil, fmt.Errorf("with %d steps: %w", grid.Steps(), err)
+		}
+		for n, result := range results {
+			costs = append(costs, Cost{result.Solver, grid.Steps(), evaluations[n], meanAbs(run.relativeErrors(p.Inputs, result.Vars()))})
+		}
+	}
+	return costs, nil
+}}
 
 func meanAbs(values []float64) float64 { return floats.Norm(values, 1) / float64(len(values)) }

@@ -18,28 +18,6 @@ func scratchLab(t *testing.T) *Lab {
 	return lab
 }
 
-func TestExamineFollowsItsSettings(t *testing.T) {
-	lab, measured := scratchLab(t), 0
-	look := func(s subject, setting int) {
-		t.Helper()
-		got, err := examine(t.Context(), lab, "seed", s, []any{setting}, func(run Run) (uint64, error) {
-			measured++
-			return run.Network.Recipe.Seed, nil
-		})
-		if err != nil || got != uint64(s.Number) {
-			t.Fatalf("run %d has the seed %d and the error %v", s.Number, got, err)
-		}
-	}
-	first := subject{oracle.Curve, 1, lab.Budget.Calibrated.WithSteps(2)}
-	look(first, 1)
-	look(first, 2)
-	look(subject{oracle.Curve, 2, first.Recipe}, 1)
-	look(first, 1)
-	if measured != 3 {
-		t.Errorf("it measured %d times, want 3", measured)
-	}
-}
-
 // A unit Gaussian is the law that a preconditioned network learns at once, so every measure must find it right.
 func TestACalibratedNetworkLearnsAGaussianByEveryMeasure(t *testing.T) {
 	lab, ctx := scratchLab(t), t.Context()

@@ -10,43 +10,56 @@ import (
 	"github.com/varpath/varpath/lib/oracle"
 )
 
-// expectedScores returns the scores that a solver's final laws would get, with exact quantiles,
-// on an endless test set spread evenly over the inputs xs.
-func expectedScores(run Run, xs []float64, result chain.Result) metric.Scores {
-	scale, share := run.Data.YScale, 1/float64(len(xs))
-	truths := make([]oracle.Law, len(xs))
-	var scores metric.Scores
-	for i, x := range xs {
-		truths[i] = run.Task.Law(x).Standardize(scale)
-		bias := result.Paths[i].Mean[0] - truths[i].Mean()[0]
-		scores.RMSE += share * (truths[i].Cov()[0][0] + bias*bias)
-		// CRPS is E|Y − y| − E|Y − Y′|/2, and the second term is E[Y·(2F(Y) − 1)].
-		law := result.Final[i]
-		for node, y := range law.Y {
-			scores.CRPS += share * law.Weight[node] * (meanDistance(truths[i], point(y)) - y*(2*law.Below[node]-1))
-		}
-	}
-	scores.RMSE, scores.CRPS = scale.SD[0]*math.Sqrt(scores.RMSE), scale.SD[0]*scores.CRPS
+// prediction holds a solver's final laws beside the true ones, both standardized.
+type prediction struct {
+	result chain.Result
+	truths []oracle.Law
+	sd     float64
+}
 
-	// below is the share of targets under the predicted p-quantile.
-	below := func(p float64) (total float64) {
-		if p == 0 || p == 1 {
-			return p
-		}
-		for i, truth := range truths {
-			total += share * truth.CDF(result.Final[i].Quantile(p))
-		}
-		return total
+func predicted(run Run, inputs [][]float64, result chain.Result) prediction {
+	p := prediction{result: result, sd: run.Data.YScale.SD[0]}
+	for _, x := range inputs {
+		p.truths = append(p.truths, run.Task.Law(x[0]).Standardize(run.Data.YScale))
 	}
-	coverage := func(level float64) float64 { return below((1+level)/2) - below((1-level)/2) }
-	scores.PICP = coverage(0.95)
+	return p
+}
+
+// scores returns what the laws would get, with exact quantiles, on an endless test set spread evenly over the inputs.
+func (p prediction) scores() (scores metric.Scores) {
+	share := 1 / float64(len(p.truths))
+	for i, truth := range p.truths {
+		bias := p.result.Paths[i].Mean[0] - truth.Mean()[0]
+		scores.RMSE += share * (truth.Cov()[0][0] + bias*bias)
+		// CRPS is E|Y − y| − E|Y − Y′|/2, and the second term is E[Y·(2F(Y) − 1)].
+		law := p.result.Final[i]
+		for node, y := range law.Y {
+			scores.CRPS += share * law.Weight[node] * (meanDistance(truth, point(y)) - y*(2*law.Below[node]-1))
+		}
+	}
+	scores.RMSE, scores.CRPS, scores.PICP = p.sd*math.Sqrt(scores.RMSE), p.sd*scores.CRPS, p.coverage(0.95)
 	for _, level := range metric.Levels() {
-		scores.CoverageQICE += math.Abs(coverage(level)-level) / float64(len(metric.Levels()))
+		scores.CoverageQICE += math.Abs(p.coverage(level)-level) / float64(len(metric.Levels()))
 	}
 	for bin := range 10 {
-		scores.BinQICE += math.Abs(below(float64(bin+1)/10)-below(float64(bin)/10)-0.1) / 10
+		scores.BinQICE += math.Abs(p.below(float64(bin+1)/10)-p.below(float64(bin)/10)-0.1) / 10
 	}
 	return scores
+}
+
+func (p prediction) coverage(level float64) float64 {
+	return p.below((1+level)/2) - p.below((1-level)/2)
+}
+
+// below is the share of targets under the predicted quantile.
+func (p prediction) below(quantile float64) (total float64) {
+	if quantile == 0 || quantile == 1 {
+		return quantile
+	}
+	for i, truth := range p.truths {
+		total += truth.CDF(p.result.Final[i].Quantile(quantile)) / float64(len(p.truths))
+	}
+	return total
 }
 
 // crps is the CRPS of a scalar mixture at a target.

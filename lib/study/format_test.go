@@ -3,9 +3,11 @@ package study
 import (
 	"math"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/varpath/varpath/lib/internal/store"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/progress"
 )
@@ -18,15 +20,19 @@ func TestStoreOfFormat1Opens(t *testing.T) {
 		t.Fatal(err)
 	}
 	idle := progress.With(t.Context(), func(e progress.Event) { t.Errorf("an entry was not used: %+v", e) })
-	stored, err := lab.Piece(idle, oracle.Sine, 1, Sampled)
-	if err != nil {
-		t.Fatal(err)
+	// Results have other keys now, so a lab computes them again. Their entries still open.
+	result := func(hash string) store.Key { return store.Key{Kind: "result", Hash: hash} }
+	stored, found := store.Load[Outcome](idle, lab.store, result("c195f16bde40673a9ba8d7e3"))
+	if !found {
+		t.Fatal("the outcome is not found")
 	}
+	for _, hash := range []string{"e3cc97050c5804e254647561", "f15b4675acf1f3d8ab87d3ec"} {
+		model, _ := store.Load[Model](idle, lab.store, result(hash))
+		stored.Baselines = append(stored.Baselines, model)
+	}
+	slices.SortFunc(stored.Baselines, func(a, b Model) int { return strings.Compare(b.Name, a.Name) })
 
 	// The stored networks must still give the stored results.
-	if err := os.RemoveAll(lab.store.Dir + "/result"); err != nil {
-		t.Fatal(err)
-	}
 	again, err := lab.Piece(progress.With(t.Context(), func(e progress.Event) {
 		if e.HasLoss || e.Notice != "" {
 			t.Errorf("a network was not used: %+v", e)

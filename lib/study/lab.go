@@ -2,15 +2,18 @@
 //
 // A [Lab] has the library's slow operations in a stored form: a result is kept under a key that follows
 // what was computed, so rerunning a notebook cell is quick and an edited cell never shows a stale result.
+// A [Budget] says how much work to do, a [Reading] how to fill the gaps in the paper, and an [Experiment] what to measure.
 package study
 
 import (
 	"cmp"
-	"context"
+	"errors"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/varpath/varpath/lib/backend"
+	"github.com/varpath/varpath/lib/internal/misuse"
 	"github.com/varpath/varpath/lib/internal/store"
 )
 
@@ -18,6 +21,10 @@ import (
 type Lab struct {
 	Budget Budget
 	store  store.Store
+	// noticed holds the notices that the lab has given.
+	noticed *sync.Map
+	// localNetworks keeps networks out of an export.
+	localNetworks bool
 }
 
 // Options say where a lab keeps its results. An empty field is taken from the environment variable
@@ -25,6 +32,8 @@ type Lab struct {
 type Options struct {
 	// Budget (VARPATH_BUDGET) is "smoke", "standard" or "paper". The default is "standard".
 	Budget string
+	// Reading (VARPATH_READING) is the name of one of [Readings]. The default is "dropout".
+	Reading string
 	// Store (VARPATH_STORE) receives new results. The default is "store" in varpath's cache folder.
 	Store string
 	// Pretrained (VARPATH_PRETRAINED) holds the shipped results. The default is notebooks/pretrained
@@ -43,7 +52,11 @@ func (o Options) Open() (*Lab, error) {
 	if err != nil {
 		return nil, err
 	}
-	lab := &Lab{Budget: budget, store: store.Store{
+	reading, err := ReadingNamed(cmp.Or(o.Reading, os.Getenv("VARPATH_READING"), Dropout.Name))
+	if err != nil {
+		return nil, err
+	}
+	lab := &Lab{Budget: budget.Under(reading), noticed: new(sync.Map), store: store.Store{
 		Dir:     cmp.Or(o.Store, os.Getenv("VARPATH_STORE")),
 		Shipped: cmp.Or(o.Pretrained, os.Getenv("VARPATH_PRETRAINED")),
 		Export:  cmp.Or(o.Export, os.Getenv("VARPATH_EXPORT")),
@@ -74,30 +87,16 @@ func Checkout() string {
 	return ""
 }
 
-// resultVersion is part of every derived result's key. Raise it when an engine's numbers change.
-const resultVersion = 1
-
-// Remember returns what compute returns, from the lab's store if it has been computed before.
-// The name and the parts must cover all that the result depends on. Parts are plain data, networks,
-// splits, tasks, solvers and chain problems, or slices and structs of them. Functions inside them count
-// by what they give on probe inputs.
-// Only exported fields of the result are kept.
-func Remember[T any](ctx context.Context, lab *Lab, name string, parts []any, compute func() (T, error)) (T, error) {
-	return remember(ctx, lab.store, name, parts, compute)
+// Under returns a lab on the same store, with its budget under a reading.
+func (lab *Lab) Under(r Reading) *Lab {
+	other := *lab.must()
+	other.Budget = other.Budget.Under(r)
+	return &other
 }
 
-func remember[T any](ctx context.Context, s store.Store, name string, parts []any, compute func() (T, error)) (T, error) {
-	key, err := resultKey(name, parts)
-	if err != nil {
-		var none T
-		return none, err
-	}
-	return store.Remember(ctx, s, key, compute)
-}
+var errNoLab = errors.New("there is no lab: get one from study.Open")
 
-// local is the store for what is too large, or too short-lived, to export.
-func (lab *Lab) local() store.Store {
-	s := lab.store
-	s.Export = ""
-	return s
+func (lab *Lab) must() *Lab {
+	misuse.If(lab == nil, "%v", errNoLab)
+	return lab
 }

@@ -9,63 +9,18 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gomlx/gomlx/pkg/core/graph"
-
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/mechanism"
 	"github.com/varpath/varpath/lib/oracle"
-	"github.com/varpath/varpath/lib/ou"
 	"github.com/varpath/varpath/lib/progress"
-	"github.com/varpath/varpath/lib/solver"
 )
-
-func TestKeysFollowWhatIsComputed(t *testing.T) {
-	grid, _ := ou.Schedule{}.Grid(8)
-	key := func(change func(*oracle.Task, *chain.Problem)) string {
-		task := oracle.Sine
-		p := chain.Problem{Score: task.Score(dataset.Identity(1)), Solvers: []solver.Solver{solver.EM}, Grid: grid, Inputs: task.Inputs(3)}
-		change(&task, &p)
-		key, err := resultKey("test", []any{task, p})
-		if err != nil {
-			t.Fatal(err)
-		}
-		return key.Hash
-	}
-	base := key(func(*oracle.Task, *chain.Problem) {})
-	rewritten := key(func(_ *oracle.Task, p *chain.Problem) {
-		p.Solvers[0].Step = func(s solver.Field, t, next, y float64) float64 { return (1+(t-next)/2)*y + (t-next)*s(t, y) }
-	})
-	if rewritten != base {
-		t.Error("the same step, written another way, has another key")
-	}
-	// No edit changes a name.
-	for what, change := range map[string]func(*oracle.Task, *chain.Problem){
-		"a stretch of the law": func(task *oracle.Task, _ *chain.Problem) {
-			task.Law = func(x float64) oracle.Law {
-				if x > 0.7 && x < 0.71 {
-					return oracle.Normal(0, 1)
-				}
-				return oracle.Sine.Law(x)
-			}
-		},
-		"the noise": func(_ *oracle.Task, p *chain.Problem) { p.Solvers[0].Noise = solver.ExpInt.Noise },
-		"the step":  func(_ *oracle.Task, p *chain.Problem) { p.Solvers[0].Step = solver.ExpInt.Step },
-		"an input":  func(_ *oracle.Task, p *chain.Problem) { p.Inputs[1][0] += 1e-4 },
-		"the score": func(_ *oracle.Task, p *chain.Problem) {
-			p.Score = p.Score.Plus(func(_, y *graph.Node) *graph.Node { return graph.MulScalar(graph.Sin(y), 1e-3) })
-		},
-	} {
-		if key(change) == base {
-			t.Errorf("changing %s left the key as it was", what)
-		}
-	}
-}
 
 // shippedLab returns the standard lab with an empty store, and a context that fails the test if work starts.
 func shippedLab(t testing.TB) (context.Context, *Lab) {
 	t.Helper()
-	lab, err := Options{Budget: "standard", Store: t.TempDir(), Pretrained: filepath.Join(Checkout(), "notebooks", "pretrained")}.Open()
+	lab, err := Options{Budget: "standard", Reading: LogNoise.Name, Store: t.TempDir(),
+		Pretrained: filepath.Join(Checkout(), "notebooks", "pretrained")}.Open()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -76,7 +31,6 @@ func shippedLab(t testing.TB) (context.Context, *Lab) {
 	}), lab
 }
 
-// This also pins the keys: the shipped entries were written by an earlier build.
 func TestShippedStudyOpensAndMeetsItsRMSE(t *testing.T) {
 	ctx, lab := shippedLab(t)
 	for _, task := range oracle.PaperTasks() {
@@ -97,6 +51,17 @@ func TestShippedStudyOpensAndMeetsItsRMSE(t *testing.T) {
 	}
 }
 
+// These networks were shipped with the first release, so this pins the keys of networks and baselines.
+func TestTheDropoutReadingsNetworksAreStillFound(t *testing.T) {
+	ctx, lab := shippedLab(t)
+	lab = lab.Under(Dropout)
+	for _, task := range oracle.PaperTasks() {
+		run, recipe := must(lab.Run(ctx, task, 2)), lab.Budget.Baselines[0]
+		recipe.Seed = 2
+		must(lab.TrainBaseline(ctx, run.Data, recipe))
+	}
+}
+
 func TestShippedOutcomeIsWhatTheCodeGives(t *testing.T) {
 	ctx, lab := shippedLab(t)
 	shipped, err := lab.Piece(ctx, oracle.Curve, 2, Exact)
@@ -114,7 +79,7 @@ func TestShippedOutcomeIsWhatTheCodeGives(t *testing.T) {
 	}
 	for s, result := range results {
 		if v, want := run.Data.YScale.RestoreVar(result.Vars()), shipped.Solvers[s].Var; math.Abs(v[0]/want[5]-1) > 2e-3 || math.Abs(v[1]/want[100]-1) > 2e-3 {
-			t.Errorf("%s now gives %v, but %g and %g are shipped: raise resultVersion", result.Solver, v, want[5], want[100])
+			t.Errorf("%s now gives %v, but %g and %g are shipped: raise engineVersion", result.Solver, v, want[5], want[100])
 		}
 	}
 }
@@ -158,6 +123,7 @@ func TestBothProtocolsMeasureTheSameNetwork(t *testing.T) {
 // at 128 inputs, on a shipped network.
 func BenchmarkExactDecomposition(b *testing.B) {
 	ctx, lab := shippedLab(b)
+	lab = lab.Under(Dropout)
 	run, err := lab.Run(ctx, oracle.CubicStep, 1)
 	if err != nil {
 		b.Fatal(err)

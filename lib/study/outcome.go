@@ -1,12 +1,6 @@
 package study
 
 import (
-	"context"
-	"errors"
-	"math"
-
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/mechanism"
@@ -34,6 +28,8 @@ type Outcome struct {
 	// Truth holds what the true law scores: only RMSE and CRPS are set.
 	Truth   metric.Scores
 	Solvers []Findings
+	// Floor is the variance MSE that sampling alone gives the true law. It is zero under the Exact protocol.
+	Floor float64
 	// Baselines is set by Lab.Piece and Lab.Study, under the Sampled protocol.
 	Baselines []Model
 }
@@ -46,6 +42,8 @@ type Findings struct {
 	// both in the data's units. Accounting.Learned is the variance MSE.
 	Var        []float64
 	Accounting mechanism.Accounting
+	// HighRatio is the mean of Var over the mean of σ², in the regime of highest variance.
+	HighRatio float64
 	// Paths summarizes the decomposition over all path inputs, in standardized units, and Regimes by variance.
 	Paths   mechanism.Summary
 	Regimes []RegimeSummary
@@ -60,24 +58,6 @@ type RegimeSummary struct {
 	mechanism.Summary
 }
 
-// measure returns a run's outcome under a protocol.
-func (lab *Lab) measure(ctx context.Context, run Run, protocol Protocol) (Outcome, error) {
-	if err := run.Network.Validate(); err != nil {
-		return Outcome{}, err
-	}
-	if len(run.Data.YScale.SD) != 1 {
-		return Outcome{}, errors.New("the study's measurements need a scalar response")
-	}
-	paths, err := lab.Problem(run, run.Task.Inputs(lab.Budget.PathInputs))
-	if err != nil {
-		return Outcome{}, err
-	}
-	if protocol == Exact {
-		return measureExactly(ctx, run, paths)
-	}
-	return lab.measureBySampling(ctx, run, paths)
-}
-
 func newOutcome(run Run, p chain.Problem) Outcome {
 	o := Outcome{Task: run.Task.Name, Run: run.Number, X: dataset.Column(p.Inputs, 0), TrueVar: run.Task.Vars(p.Inputs)}
 	for _, s := range p.Solvers {
@@ -86,80 +66,24 @@ func newOutcome(run Run, p chain.Problem) Outcome {
 	return o
 }
 
-func (lab *Lab) measureBySampling(ctx context.Context, run Run, paths chain.Problem) (Outcome, error) {
-	b := lab.Budget
-	scale, truth, targets := run.Data.YScale, run.Task.Score(run.Data.YScale), dataset.Column(run.Data.Test.Y, 0)
-	test := paths
-	test.Inputs = run.Data.Test.X
-	noise := chain.Sampling{Samples: b.Samples, Seed: uint64(run.Number)}
-	samples, learnedVars, err := b.repeat(ctx, test, noise)
-	if err != nil {
-		return Outcome{}, err
+// keepTotals drops what an outcome holds for each input, which is nearly all of its stored size.
+func (o *Outcome) keepTotals() {
+	o.X, o.TrueVar = nil, nil
+	for s := range o.Solvers {
+		o.Solvers[s].Var = nil
 	}
-	// Every recipe's run with this number has the same oracle chain.
-	ideal, idealSeed := test.With(truth), noise.Independent().Seed
-	oracleVars, err := remember(ctx, lab.local(), "oracle variances", []any{ideal, idealSeed, b.Samples, b.Repetitions},
-		func() ([][]float64, error) { return lab.EndpointVars(ctx, ideal, idealSeed) })
-	if err != nil {
-		return Outcome{}, err
-	}
-	noise.FirstInput = len(test.Inputs)
-	learned, err := chain.MonteCarlo(ctx, paths, noise)
-	if err != nil {
-		return Outcome{}, err
-	}
-	exact, err := chain.MonteCarlo(ctx, paths.With(truth), noise.Independent())
-	if err != nil {
-		return Outcome{}, err
-	}
-	o := newOutcome(run, test)
-	var failures [5]error
-	o.Truth.RMSE, failures[0] = metric.MeanRMSE(run.Task.Means(test.Inputs), targets)
-	for i, x := range o.X {
-		o.Truth.CRPS += crps(run.Task.Law(x), targets[i]) / float64(len(o.X))
-	}
-	for s := 0; s < len(o.Solvers) && errors.Join(failures[:]...) == nil; s++ {
-		f := &o.Solvers[s]
-		for i := range samples[s] {
-			samples[s][i] = scale.Restore(samples[s][i])
-		}
-		f.Scores, failures[1] = metric.Score(samples[s], targets)
-		f.Var = scale.RestoreVar(learnedVars[s])
-		f.Accounting, failures[2] = mechanism.Account(f.Var, scale.RestoreVar(oracleVars[s]), o.TrueVar)
-		failures[3] = f.decompose(learned[s].Paths, exact[s].Paths, run.Task.Vars(paths.Inputs))
-		if run.Number == 1 {
-			f.Panel, failures[4] = newPanel(o.X, samples[s], targets)
-		}
-	}
-	return o, errors.Join(failures[:]...)
 }
 
-func measureExactly(ctx context.Context, run Run, p chain.Problem) (Outcome, error) {
-	scale := run.Data.YScale
-	learned, err := chain.Exact(ctx, p, chain.Quadrature{Final: true})
+func highRatio(variances, trueVar []float64) (float64, error) {
+	regimes, err := mechanism.Regimes(trueVar)
 	if err != nil {
-		return Outcome{}, err
+		return 0, err
 	}
-	exact, err := chain.Exact(ctx, p.With(run.Task.Score(scale)), chain.Quadrature{})
-	if err != nil {
-		return Outcome{}, err
+	learned, truth := 0.0, 0.0
+	for _, i := range regimes[len(regimes)-1].Inputs {
+		learned, truth = learned+variances[i], truth+trueVar[i]
 	}
-	o := newOutcome(run, p)
-	o.Truth.RMSE = math.Sqrt(floats.Sum(o.TrueVar) / float64(len(o.X)))
-	for _, x := range o.X {
-		o.Truth.CRPS += meanDistance(run.Task.Law(x), run.Task.Law(x)) / 2 / float64(len(o.X))
-	}
-	for s := range o.Solvers {
-		f := &o.Solvers[s]
-		f.Scores, f.Var = expectedScores(run, o.X, learned[s]), scale.RestoreVar(learned[s].Vars())
-		if f.Accounting, err = mechanism.Account(f.Var, scale.RestoreVar(exact[s].Vars()), o.TrueVar); err != nil {
-			return Outcome{}, err
-		}
-		if err := f.decompose(learned[s].Paths, exact[s].Paths, o.TrueVar); err != nil {
-			return Outcome{}, err
-		}
-	}
-	return o, nil
+	return learned / truth, nil
 }
 
 func (f *Findings) decompose(learned, oracle []mechanism.Path, trueVar []float64) error {

@@ -1,6 +1,7 @@
 package study
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -9,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/varpath/varpath/lib/internal/engine"
+	"github.com/varpath/varpath/lib/internal/key"
 	"github.com/varpath/varpath/lib/internal/store"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/scorenet"
@@ -36,28 +38,32 @@ func (c Comparison) Agrees() bool { return math.Abs(c.Retrained-c.Stored) <= c.T
 // Retrain trains a run's stored network again, and compares the two. It keeps only checkpoints,
 // so that an interrupted retraining resumes.
 func (lab *Lab) Retrain(ctx context.Context, task oracle.Task, number int) (Retraining, error) {
-	stored, err := lab.run(ctx, task, number, lab.Budget.Recipe(task, number), lab.Stored)
-	if err != nil {
+	if lab == nil {
+		return Retraining{}, errNoLab
+	}
+	chains, chainsErr := lab.Budget.Chains()
+	stored, err := lab.run(ctx, lab.Budget.Subject(task, number), lab.Stored)
+	if err := cmp.Or(chainsErr, err); err != nil {
 		return Retraining{}, err
 	}
 	if stored.Network == nil {
 		return Retraining{}, fmt.Errorf("run %d of %s has no stored network at the %s budget: the shipped ones are in a checkout's "+
 			"notebooks/pretrained, which VARPATH_PRETRAINED can name", number, task.Name, lab.Budget.Label())
 	}
-	key, err := modelKey("network", stored.Data, stored.Network.Recipe)
+	entry, err := key.Model("network", stored.Data, stored.Network.Recipe)
 	if err != nil {
 		return Retraining{}, err
 	}
-	key.Kind = "retraining"
-	again, saved := stored, store.Slot[engine.Checkpoint]{Context: ctx, Store: lab.local(), Key: key}
+	entry.Kind = "retraining"
+	again, saved := stored, store.Slot[engine.Checkpoint]{Context: ctx, Store: lab.local(), Key: entry}
 	if again.Network, err = scorenet.Train(engine.WithCheckpoints(ctx, saved), stored.Data, stored.Network.Recipe); err != nil {
 		return Retraining{}, err
 	}
-	lab.store.Delete(key)
+	lab.store.Delete(entry)
 
 	var outcomes [2]Outcome
 	for i, run := range []Run{stored, again} {
-		if outcomes[i], err = lab.measure(ctx, run, Exact); err != nil {
+		if outcomes[i], err = measureExactly(lab.sharing(ctx), chains, run); err != nil {
 			return Retraining{}, err
 		}
 	}

@@ -8,54 +8,65 @@ import (
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/scorenet"
-	"github.com/varpath/varpath/lib/solver"
 )
 
 // Run is one independent piece of the study: a draw of a task's data, and a network trained on it.
 type Run struct {
 	Task oracle.Task
-	// Number counts from 1, and is the run's seed.
+	// Number counts from 1. Seed follows from it, and seeds the run's networks and samples.
 	Number  int
+	Seed    uint64
 	Data    dataset.Splits
 	Network *scorenet.Network
 }
 
 // Run returns a run of a task, with the budget's network.
 func (lab *Lab) Run(ctx context.Context, task oracle.Task, number int) (Run, error) {
+	if lab == nil {
+		return Run{}, errNoLab
+	}
 	return lab.RunWith(ctx, task, number, lab.Budget.Recipe(task, number))
 }
 
-// RunWith is Run with any recipe. The run's number replaces the recipe's Seed.
+// RunWith is Run with any recipe. The run's Seed replaces the recipe's.
 func (lab *Lab) RunWith(ctx context.Context, task oracle.Task, number int, recipe scorenet.Recipe) (Run, error) {
-	recipe.Seed = uint64(number)
-	return lab.run(ctx, task, number, recipe, lab.Train)
+	return lab.run(ctx, Subject{task, number, recipe}, lab.Train)
 }
 
 // WithoutDropout returns a lab on the same store whose score networks have no dropout.
 func (lab *Lab) WithoutDropout() *Lab {
-	other := *lab
+	other := *lab.must()
 	other.Budget.Network.Dropout, other.Budget.XsinxNetwork.Dropout = 0, 0
 	return &other
 }
 
-func (lab *Lab) run(ctx context.Context, task oracle.Task, number int, recipe scorenet.Recipe,
+func (lab *Lab) run(ctx context.Context, s Subject,
 	obtain func(context.Context, dataset.Splits, scorenet.Recipe) (*scorenet.Network, error),
 ) (run Run, err error) {
-	if number < 1 {
-		return Run{}, fmt.Errorf("runs count from 1, so there is no run %d", number)
+	if lab == nil {
+		return Run{}, errNoLab
 	}
-	run = Run{Task: task, Number: number}
-	if run.Data, err = task.Draw(lab.Budget.Sizes, uint64(number)); err != nil {
+	if s.Number < 1 {
+		return Run{}, fmt.Errorf("runs count from 1, so there is no run %d", s.Number)
+	}
+	run = Run{Task: s.Task, Number: s.Number, Seed: lab.Budget.runSeed(s.Task, s.Number)}
+	if run.Data, err = lab.Budget.Data(s.Task, s.Number); err != nil {
 		return Run{}, err
 	}
-	run.Network, err = obtain(ctx, run.Data, recipe)
+	s.Recipe.Seed = run.Seed
+	run.Network, err = obtain(ctx, run.Data, s.Recipe)
 	return run, err
 }
 
-// Problem returns the run's network with the paper's three solvers, on the budget's grid.
+// Problem returns the run's network with the budget's solvers and grid.
 func (lab *Lab) Problem(run Run, inputs [][]float64) (chain.Problem, error) {
-	grid, err := lab.Budget.Grid()
-	return chain.Problem{Score: run.Network.Score(), Solvers: solver.Paper(), Grid: grid, Inputs: inputs}, err
+	if lab == nil {
+		return chain.Problem{}, errNoLab
+	}
+	chains, err := lab.Budget.Chains()
+	p := chains.Problem(run, run.Network.Score())
+	p.Inputs = inputs
+	return p, err
 }
 
 // relativeErrors returns v/σ²(x) − 1 for standardized variances v at some inputs.

@@ -32,7 +32,8 @@ func CompareShape(predicted chain.Law, truth oracle.Law) (shape Shape, err error
 	if err := truth.Validate(); err != nil {
 		return Shape{}, fmt.Errorf("the true law: %w", err)
 	}
-	if n := len(predicted.Y); truth.Dim() != 1 || n < 2 || len(predicted.Weight) != n || len(predicted.Below) != n {
+	if n := len(predicted.Y); truth.Dim() != 1 || n < 2 || len(predicted.Weight) != n || len(predicted.Below) != n ||
+		!(floats.Sum(predicted.Weight) > 0) {
 		return Shape{}, errors.New("shapes need a scalar truth and a law from chain.Exact with Final set")
 	}
 	// Each component brings its own nodes, so that a narrow one is resolved beside a wide one.

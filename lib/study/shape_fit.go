@@ -12,7 +12,6 @@ import (
 	"github.com/varpath/varpath/lib/baseline"
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/oracle"
-	"github.com/varpath/varpath/lib/solver"
 )
 
 // ShapeFit is how well one model has learned the shape of a task's law, in the data's units.
@@ -26,44 +25,46 @@ type ShapeFit struct {
 	Y, Density []float64
 }
 
-// Shapes compares one run's calibrated network, under the paper's solvers on the calibrated grid, with
+// Shapes compares one run's calibrated network, under the budget's solvers on the calibrated grid, with
 // the budget's DeepHetero. The network's laws come from quadrature.
 func (lab *Lab) Shapes(ctx context.Context, task oracle.Task, number int) ([]ShapeFit, error) {
-	b := lab.Budget
-	grid, err := b.CalibratedGrid()
+	chains, err := lab.calibratedChains()
 	if err != nil {
 		return nil, err
 	}
+	b := lab.Budget
 	position := slices.IndexFunc(b.Baselines, func(r baseline.Recipe) bool { return r.Dropout == 0 })
 	if position < 0 {
 		return nil, errors.New("the budget's Baselines have no DeepHetero to compare shapes with")
 	}
-	gaussian, inputs := b.Baselines[position], task.Inputs(b.sideInputs())
-	gaussian.Seed = uint64(number)
-	settings := []any{grid, solver.Paper(), inputs, gaussian}
-	return examine(ctx, lab, "shapes", subject{task, number, b.Calibrated}, settings, func(run Run) ([]ShapeFit, error) {
-		p := chain.Problem{Score: run.Network.Score(), Solvers: solver.Paper(), Grid: grid, Inputs: inputs}
-		results, err := chain.Exact(ctx, p, chain.Quadrature{Final: true})
-		if err != nil {
-			return nil, err
-		}
-		laws, err := lab.gaussianLaws(ctx, run, gaussian, inputs)
-		if err != nil {
-			return nil, err
-		}
-		results = append(results, chain.Result{Solver: gaussian.Name(), Final: laws})
-		fits := make([]ShapeFit, len(results))
-		for s := 0; s < len(results) && err == nil; s++ {
-			fits[s], err = fitShape(run, inputs, results[s])
-		}
-		return fits, err
-	})
+	return shapes.On(ctx, lab, Subject{task, number, b.Calibrated}, shapeSettings{chains, b.Baselines[position]})
 }
+
+type shapeSettings struct {
+	Chains   Chains
+	Gaussian baseline.Recipe
+}
+
+var shapes = Experiment[shapeSettings, []ShapeFit]{"shapes", 1, func(ctx context.Context, s shapeSettings, run Run) ([]ShapeFit, error) {
+	p := s.Chains.Problem(run, run.Network.Score())
+	results, err := chain.Exact(ctx, p, chain.Quadrature{Final: true})
+	if err != nil {
+		return nil, err
+	}
+	laws, err := gaussianLaws(ctx, run, s.Gaussian, p.Inputs)
+	results = append(results, chain.Result{Solver: s.Gaussian.Name(), Final: laws})
+	fits := make([]ShapeFit, len(results))
+	for n := 0; n < len(results) && err == nil; n++ {
+		fits[n], err = fitShape(run, p.Inputs, results[n])
+	}
+	return fits, err
+}}
 
 // gaussianLaws returns DeepHetero's standardized laws. A baseline only draws samples, and this many
 // pin its Gaussian's variance to 0.5%.
-func (lab *Lab) gaussianLaws(ctx context.Context, run Run, recipe baseline.Recipe, inputs [][]float64) ([]chain.Law, error) {
-	model, err := lab.TrainBaseline(ctx, run.Data, recipe)
+func gaussianLaws(ctx context.Context, run Run, recipe baseline.Recipe, inputs [][]float64) ([]chain.Law, error) {
+	recipe.Seed = run.Seed
+	model, err := shared(ctx).TrainBaseline(ctx, run.Data, recipe)
 	if err != nil {
 		return nil, err
 	}

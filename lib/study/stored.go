@@ -10,20 +10,27 @@ import (
 
 // Sample is chain.Sample, stored.
 func (lab *Lab) Sample(ctx context.Context, p chain.Problem, settings chain.Sampling) ([]chain.Result, error) {
-	return remember(ctx, lab.local(), "samples", []any{p, settings}, func() ([]chain.Result, error) { return chain.Sample(ctx, p, settings) })
+	return remember(ctx, lab, lab.local(), "samples", []any{p, settings},
+		func() ([]chain.Result, error) { return chain.Sample(ctx, p, settings) })
 }
 
 // MonteCarlo is chain.MonteCarlo, stored.
 func (lab *Lab) MonteCarlo(ctx context.Context, p chain.Problem, settings chain.Sampling) ([]chain.Result, error) {
-	return remember(ctx, lab.local(), "sampled paths", []any{p, settings}, func() ([]chain.Result, error) { return chain.MonteCarlo(ctx, p, settings) })
+	return remember(ctx, lab, lab.local(), "sampled paths", []any{p, settings},
+		func() ([]chain.Result, error) { return chain.MonteCarlo(ctx, p, settings) })
 }
 
 // Exact is chain.Exact, stored.
 func (lab *Lab) Exact(ctx context.Context, p chain.Problem, settings chain.Quadrature) ([]chain.Result, error) {
-	return remember(ctx, lab.local(), "exact paths", []any{p, settings}, func() ([]chain.Result, error) { return chain.Exact(ctx, p, settings) })
+	return remember(ctx, lab, lab.local(), "exact paths", []any{p, settings},
+		func() ([]chain.Result, error) { return chain.Exact(ctx, p, settings) })
 }
 
 // TotalVariation is chain.TotalVariation, stored.
 func (lab *Lab) TotalVariation(ctx context.Context, p chain.Problem, task oracle.Task, scale dataset.Scale) ([]chain.Variation, error) {
-	return Remember(ctx, lab, "total variation", []any{p, task, scale}, func() ([]chain.Variation, error) { return chain.TotalVariation(ctx, p, task, scale) })
+	if lab == nil {
+		return nil, errNoLab
+	}
+	return remember(ctx, lab, lab.store, "total variation", []any{p, p.With(task.Score(scale))},
+		func() ([]chain.Variation, error) { return chain.TotalVariation(ctx, p, task, scale) })
 }

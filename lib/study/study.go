@@ -1,6 +1,7 @@
 package study
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -12,6 +13,9 @@ type Outcomes []Outcome
 
 // Study returns the outcome of every run of a task, and trains and measures whatever is not stored.
 func (lab *Lab) Study(ctx context.Context, task oracle.Task, protocol Protocol) (Outcomes, error) {
+	if lab == nil {
+		return nil, errNoLab
+	}
 	if lab.Budget.Runs < 1 {
 		return nil, fmt.Errorf("the budget's Runs = %d must be at least 1", lab.Budget.Runs)
 	}
@@ -28,15 +32,37 @@ func (lab *Lab) Study(ctx context.Context, task oracle.Task, protocol Protocol) 
 // Piece does one run of the study and returns its outcome. Pieces are independent and resumable,
 // so many processes can fill one store.
 func (lab *Lab) Piece(ctx context.Context, task oracle.Task, number int, protocol Protocol) (Outcome, error) {
-	b := lab.Budget
-	settings := []any{protocol, b.Rule, b.Samples, b.Repetitions, b.PathInputs}
-	outcome, err := examine(ctx, lab, "piece", subject{task, number, b.Recipe(task, number)}, settings,
-		func(run Run) (Outcome, error) { return lab.measure(ctx, run, protocol) })
-	if err != nil || protocol != Sampled {
-		return outcome, err
+	if lab == nil {
+		return Outcome{}, errNoLab
 	}
-	if outcome.Baselines, err = lab.Baselines(ctx, task, number); err != nil {
-		return Outcome{}, fmt.Errorf("the baselines of %s, run %d: %w", task.Name, number, err)
+	b := lab.Budget
+	chains, err := b.Chains()
+	if err := cmp.Or(err, checkScalar(task)); err != nil {
+		return Outcome{}, err
+	}
+	if protocol == Exact {
+		return exactPiece.On(ctx, lab, b.Subject(task, number), chains)
+	}
+	return lab.withBaselines(ctx, b.Subject(task, number), sampledSettings{Chains: chains, Draws: b.draws()})
+}
+
+func (lab *Lab) withBaselines(ctx context.Context, s Subject, settings sampledSettings) (Outcome, error) {
+	outcome, err := sampledPiece.On(ctx, lab, s, settings)
+	if err != nil {
+		return Outcome{}, err
+	}
+	if outcome.Baselines, err = lab.Baselines(ctx, s.Task, s.Number); err != nil {
+		return Outcome{}, fmt.Errorf("the baselines of %w", err)
 	}
 	return outcome, nil
+}
+
+// checkScalar refuses a vector task before any training.
+func checkScalar(task oracle.Task) error {
+	if task.Law != nil {
+		if law := task.Law((task.Min + task.Max) / 2); len(law) > 0 && law.Dim() > 1 {
+			return fmt.Errorf("%s: %w", task.Name, errScalar)
+		}
+	}
+	return nil
 }

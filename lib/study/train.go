@@ -1,21 +1,52 @@
 package study
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"slices"
 
 	"github.com/varpath/varpath/lib/baseline"
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/internal/engine"
+	"github.com/varpath/varpath/lib/internal/key"
 	"github.com/varpath/varpath/lib/internal/store"
 	"github.com/varpath/varpath/lib/scorenet"
 )
 
-// trainingVersion is part of every network's key. Raise it when a recipe would give other weights.
-const trainingVersion = 1
-
 // Train is scorenet.Train, stored and resumable.
 func (lab *Lab) Train(ctx context.Context, data dataset.Splits, recipe scorenet.Recipe) (*scorenet.Network, error) {
 	return train(ctx, lab, "network", data, recipe, scorenet.Train)
+}
+
+func (lab *Lab) trainIfAny(ctx context.Context, data dataset.Splits, recipe scorenet.Recipe) (*scorenet.Network, error) {
+	if recipe == (scorenet.Recipe{Seed: recipe.Seed}) {
+		return nil, nil
+	}
+	return lab.Train(ctx, data, recipe)
+}
+
+// Choose trains each recipe, and returns the networks in order of their loss on the validation split, which is
+// how D.1 chooses its settings. The recipes must share their objective, or the losses would not compare.
+func (lab *Lab) Choose(ctx context.Context, data dataset.Splits, recipes ...scorenet.Recipe) ([]*scorenet.Network, error) {
+	if len(recipes) == 0 || data.Validation.Len() == 0 {
+		return nil, errors.New("choosing needs recipes and a validation split")
+	}
+	objective := func(r scorenet.Recipe) [6]any {
+		return [6]any{r.Preconditioned, r.Delta, r.Horizon, r.TimeLaw, r.Gamma, r.Times}
+	}
+	if slices.ContainsFunc(recipes, func(r scorenet.Recipe) bool { return objective(r) != objective(recipes[0]) }) {
+		return nil, errors.New("the recipes differ in their head, their times or their weight, so their losses do not compare")
+	}
+	networks := make([]*scorenet.Network, len(recipes))
+	for i, recipe := range recipes {
+		var err error
+		if networks[i], err = lab.Train(ctx, data, recipe); err != nil {
+			return nil, err
+		}
+	}
+	slices.SortStableFunc(networks, func(a, b *scorenet.Network) int { return cmp.Compare(a.ValidationLoss, b.ValidationLoss) })
+	return networks, nil
 }
 
 // TrainBaseline is baseline.Train, stored and resumable.
@@ -25,30 +56,32 @@ func (lab *Lab) TrainBaseline(ctx context.Context, data dataset.Splits, recipe b
 
 // Stored returns the network that Train would, if it has been trained, and nil if not.
 func (lab *Lab) Stored(ctx context.Context, data dataset.Splits, recipe scorenet.Recipe) (*scorenet.Network, error) {
-	key, err := modelKey("network", data, recipe)
+	if lab == nil {
+		return nil, errNoLab
+	}
+	entry, err := key.Model("network", data, recipe)
 	if err != nil {
 		return nil, err
 	}
-	network, _ := store.Load[*scorenet.Network](ctx, lab.store, key)
+	network, _ := store.Load[*scorenet.Network](ctx, lab.store, entry)
 	return network, nil
-}
-
-func modelKey(kind string, data dataset.Splits, recipe any) (store.Key, error) {
-	if err := data.Validate(); err != nil {
-		return store.Key{}, err
-	}
-	return store.NewKey(kind, kind+" for "+data.Name, kind, trainingVersion, recipe,
-		data.XScale, data.YScale, setPrint(data, data.Train), setPrint(data, data.Validation))
 }
 
 func train[Recipe, Model any](ctx context.Context, lab *Lab, kind string, data dataset.Splits, recipe Recipe,
 	fit func(context.Context, dataset.Splits, Recipe) (*Model, error),
 ) (*Model, error) {
-	key, err := modelKey(kind, data, recipe)
+	if lab == nil {
+		return nil, errNoLab
+	}
+	entry, err := key.Model(kind, data, recipe)
 	if err != nil {
 		return nil, err
 	}
-	return store.Resume(ctx, lab.store, key, func(saved store.Slot[engine.Checkpoint]) (*Model, error) {
+	s := lab.store
+	if lab.localNetworks {
+		s = lab.local()
+	}
+	return store.Resume(ctx, s, entry, func(saved store.Slot[engine.Checkpoint]) (*Model, error) {
 		return fit(engine.WithCheckpoints(ctx, saved), data, recipe)
 	})
 }

@@ -1,8 +1,8 @@
 package study
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -29,16 +29,20 @@ type TrustCheck struct {
 	Estimate, Actual []float64
 }
 
-// diagnosisVersion is part of a TrustCheck's key. Raise it when chain.Diagnose changes its formula.
-const diagnosisVersion = 1
-
-// TrustChecks diagnoses the paper's solvers on the networks of some scalar tasks: all the calibrated
+// TrustChecks diagnoses the budget's solvers on the networks of some scalar tasks: all the calibrated
 // ones, all of the ablation's, and run 1 of the study with and without dropout.
 func (lab *Lab) TrustChecks(ctx context.Context, tasks ...oracle.Task) ([]TrustCheck, error) {
+	if lab == nil {
+		return nil, errNoLab
+	}
 	var all []TrustCheck
 	for _, task := range tasks {
 		for _, network := range lab.Budget.networks(task) {
-			checks, err := lab.trustChecks(ctx, network.subject)
+			chains, err := lab.sideChains(network.Recipe)
+			if err := cmp.Or(err, checkScalar(task)); err != nil {
+				return nil, err
+			}
+			checks, err := trustChecks.On(ctx, lab, network.Subject, chains)
 			if err != nil {
 				return nil, err
 			}
@@ -53,7 +57,7 @@ func (lab *Lab) TrustChecks(ctx context.Context, tasks ...oracle.Task) ([]TrustC
 
 type namedSubject struct {
 	name string
-	subject
+	Subject
 }
 
 // networks lists a task's calibrated and ablation networks, and the full-size pair of run 1.
@@ -61,7 +65,7 @@ type namedSubject struct {
 func (b Budget) networks(task oracle.Task) (all []namedSubject) {
 	add := func(v Variant, runs int) {
 		for number := 1; number <= runs; number++ {
-			all = append(all, namedSubject{v.Name, subject{task, number, v.Recipe}})
+			all = append(all, namedSubject{v.Name, Subject{task, number, v.Recipe}})
 		}
 	}
 	if !slices.ContainsFunc(oracle.PaperTasks(), func(t oracle.Task) bool { return t.Name == task.Name }) {
@@ -80,22 +84,16 @@ func (b Budget) networks(task oracle.Task) (all []namedSubject) {
 	return all
 }
 
-func (lab *Lab) trustChecks(ctx context.Context, s subject) ([]TrustCheck, error) {
-	p, err := lab.Budget.sideProblem(s.Task, s.Recipe)
-	if err != nil {
-		return nil, err
+var trustChecks = Experiment[Chains, []TrustCheck]{"trust checks", 1, checkTrust}
+
+func checkTrust(ctx context.Context, chains Chains, run Run) (checks []TrustCheck, _ error) {
+	p := chains.Problem(run, run.Network.Score())
+	diagnoses, err := chain.Diagnose(ctx, p, chain.Sampling{Seed: run.Seed})
+	for _, d := range diagnoses {
+		actual := tabulate(math.Abs, run.relativeErrors(p.Inputs, d.Var))
+		checks = append(checks, TrustCheck{Solver: d.Solver, Estimate: d.Error, Actual: actual})
 	}
-	return examine(ctx, lab, "trust checks", s, []any{diagnosisVersion, p.Grid, p.Solvers, p.Inputs}, func(run Run) (checks []TrustCheck, err error) {
-		if len(run.Data.YScale.SD) != 1 {
-			return nil, errors.New("checking the diagnostic needs a scalar response")
-		}
-		diagnoses, err := chain.Diagnose(ctx, p.With(run.Network.Score()), chain.Sampling{Seed: uint64(run.Number)})
-		for _, d := range diagnoses {
-			actual := tabulate(math.Abs, run.relativeErrors(p.Inputs, d.Var))
-			checks = append(checks, TrustCheck{Solver: d.Solver, Estimate: d.Error, Actual: actual})
-		}
-		return checks, err
-	})
+	return checks, err
 }
 
 // TrustRanking holds Spearman correlations between the estimated and the actual error.

@@ -29,30 +29,41 @@ type VectorFit struct {
 	Gap, Transport, Injection, Remainder, Residual float64
 }
 
-// Covariances samples one run of a vector task with the paper's solvers, and decomposes the covariance gap.
+// Covariances samples one run of a vector task with the budget's solvers, and decomposes the covariance gap.
 // It draws ten times the budget's Samples, with common noise for the two scores. J is the regression slope.
 func (lab *Lab) Covariances(ctx context.Context, task oracle.Task, number int, recipe scorenet.Recipe) ([]VectorFit, error) {
-	p, err := lab.Budget.sideProblem(task, recipe)
+	chains, err := lab.sideChains(recipe)
 	if err != nil {
 		return nil, err
 	}
-	p.Inputs, p.Regression = task.Inputs(5), true
-	noise := chain.Sampling{Samples: 10 * lab.Budget.Samples, Seed: uint64(number)}
-	return examine(ctx, lab, "covariances", subject{task, number, recipe}, []any{p.Grid, p.Solvers, p.Inputs, noise}, func(run Run) ([]VectorFit, error) {
-		if len(run.Data.YScale.SD) < 2 {
-			return nil, errors.New("covariances need a vector response: use Trial for a scalar")
-		}
-		learned, err := chain.MonteCarlo(ctx, p.With(run.Network.Score()), noise)
-		if err != nil {
-			return nil, err
-		}
-		exact, err := lab.MonteCarlo(ctx, p.With(task.Score(run.Data.YScale)), noise) // shared by all recipes
-		fits := make([]VectorFit, len(learned))
-		for s := 0; s < len(fits) && err == nil; s++ {
-			fits[s], err = fitCovariances(run, dataset.Column(p.Inputs, 0), learned[s], exact[s])
-		}
-		return fits, err
-	})
+	chains.Inputs = 5
+	return covariances.On(ctx, lab, Subject{task, number, recipe}, vectorSettings{chains, 10 * lab.Budget.Samples})
+}
+
+type vectorSettings struct {
+	Chains  Chains
+	Samples int
+}
+
+var covariances = Experiment[vectorSettings, []VectorFit]{"covariances", 1, measureCovariances}
+
+func measureCovariances(ctx context.Context, s vectorSettings, run Run) ([]VectorFit, error) {
+	if len(run.Data.YScale.SD) < 2 {
+		return nil, errors.New("covariances need a vector response: use Trial for a scalar")
+	}
+	p, ideal := s.Chains.problems(run)
+	p.Regression, ideal.Regression = true, true
+	noise := chain.Sampling{Samples: s.Samples, Seed: run.Seed}
+	learned, err := chain.MonteCarlo(ctx, p, noise)
+	if err != nil {
+		return nil, err
+	}
+	exact, err := shared(ctx).MonteCarlo(ctx, ideal, noise)
+	fits := make([]VectorFit, len(learned))
+	for n := 0; n < len(fits) && err == nil; n++ {
+		fits[n], err = fitCovariances(run, dataset.Column(p.Inputs, 0), learned[n], exact[n])
+	}
+	return fits, err
 }
 
 func fitCovariances(run Run, xs []float64, learned, exact chain.Result) (VectorFit, error) {

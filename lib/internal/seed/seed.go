@@ -17,6 +17,7 @@ const (
 	Chain
 	Predict
 	Fingerprint
+	Run
 )
 
 // Source returns the stream for a purpose at position (i, j), such as an input and a sample.

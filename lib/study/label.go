@@ -1,0 +1,99 @@
+package study
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/varpath/varpath/lib/oracle"
+	"github.com/varpath/varpath/lib/solver"
+)
+
+// Label is the budget's name and its reading, marked as changed if a setting is not theirs.
+func (b Budget) Label() string {
+	if len(b.changes()) > 0 {
+		return b.title() + " (changed)"
+	}
+	return b.title()
+}
+
+// Describe is Label with the changes spelled out, as under a figure.
+func (b Budget) Describe() string {
+	if changes := b.changes(); len(changes) > 0 {
+		return b.title() + " (changed: " + strings.Join(changes, "; ") + ")"
+	}
+	return b.title()
+}
+
+func (b Budget) title() string {
+	if b.Reading == "" {
+		return b.Name
+	}
+	return b.Name + ", " + b.Reading + " reading"
+}
+
+// The paper's solvers and tasks are variables, which a cell can replace. These are as the library has them.
+var paperSolvers, paperTasks = solver.Paper(), oracle.PaperTasks()
+
+func (b Budget) changes() (changes []string) {
+	original, budgetErr := BudgetNamed(b.Name)
+	reading, readingErr := ReadingNamed(cmp.Or(b.Reading, Dropout.Name))
+	if budgetErr != nil || readingErr != nil {
+		return []string{"it is not one of the library's"}
+	}
+	if !slices.EqualFunc(b.StudySolvers(), paperSolvers, sameSolver) {
+		changes = append(changes, "solvers "+names(b.StudySolvers(), func(s solver.Solver) string { return s.Name }))
+	}
+	if !slices.EqualFunc(b.StudyTasks(), paperTasks, sameTask) {
+		changes = append(changes, "tasks "+names(b.StudyTasks(), func(t oracle.Task) string { return t.Name }))
+	}
+	if b.Steps != 0 {
+		changes = append(changes, fmt.Sprint("K = ", b.Steps))
+	}
+	b.Solvers, b.Tasks, b.Steps = nil, nil, 0
+	ours, theirs := reflect.ValueOf(b), reflect.ValueOf(original.Under(reading))
+	for i := range ours.NumField() {
+		if field := ours.Field(i); !reflect.DeepEqual(field.Interface(), theirs.Field(i).Interface()) {
+			change := ours.Type().Field(i).Name
+			if field.Kind() != reflect.Struct && field.Kind() != reflect.Slice {
+				change += fmt.Sprint(" = ", field)
+			}
+			changes = append(changes, change)
+		}
+	}
+	return changes
+}
+
+func sameCode(f, g any) bool { return reflect.ValueOf(f).Pointer() == reflect.ValueOf(g).Pointer() }
+
+func sameSolver(a, b solver.Solver) bool {
+	return a.Name == b.Name && sameCode(a.Step, b.Step) && sameCode(a.Noise, b.Noise)
+}
+
+func sameTask(a, b oracle.Task) bool {
+	return a.Name == b.Name && a.Min == b.Min && a.Max == b.Max && sameCode(a.Law, b.Law)
+}
+
+func names[T any](list []T, name func(T) string) string {
+	words := make([]string, len(list))
+	for i, item := range list {
+		words[i] = name(item)
+	}
+	return strings.Join(words, ", ")
+}
+
+// brokenRule returns a notice if Steps gives a grid that the step rule would not, or else "".
+func (b Budget) brokenRule() string {
+	if b.Steps == 0 {
+		return ""
+	}
+	grid, err := b.Grid()
+	ruled, ruleErr := b.Rule.Grid(b.Schedule)
+	if err != nil || ruleErr != nil || b.Steps >= ruled.Steps() {
+		return ""
+	}
+	return fmt.Sprintf("K = %d is used as given, but it breaks the step rule, which asks for %d steps: the largest h/ϑ² is %.3g.",
+		b.Steps, ruled.Steps(), grid.MaxRatio())
+}
