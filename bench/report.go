@@ -36,7 +36,8 @@ func median(values []float64) float64 {
 }
 
 func reportRatios(ctx context.Context, python string, rounds, directInputs int) error {
-	train, direct, fast := &pairs{key: "train", work: updateWork}, &pairs{key: "sample_direct", work: studyWork}, &pairs{key: "sample_fast", work: studyWork}
+	train, direct, fast := &pairs{key: "train", work: updateWork}, &pairs{key: "sample_direct", work: studyWork},
+		&pairs{key: "sample_fast", work: studyWork}
 	var peerPeak, meanError, varianceError float64
 	for round := range rounds {
 		fmt.Fprintf(os.Stderr, "round %d of %d\n", round+1, rounds)
@@ -45,7 +46,8 @@ func reportRatios(ctx context.Context, python string, rounds, directInputs int) 
 		if err != nil {
 			return fmt.Errorf("the peer: %w", err)
 		}
-		ours, err := runAll(ctx, job{Updates: 60}, job{0, directInputs, studySamples, studySteps, true}, job{0, studyInputs, studySamples, studySteps, false})
+		ours, err := runAll(ctx, job{Updates: 60}, job{0, directInputs, studySamples, studySteps, true},
+			job{0, studyInputs, studySamples, studySteps, false})
 		if err != nil {
 			return err
 		}
@@ -58,14 +60,16 @@ func reportRatios(ctx context.Context, python string, rounds, directInputs int) 
 	}
 
 	fmt.Printf("Backend %s. Medians of %d paired runs. The peer's peak memory is %.0f MB.\n\n", backend.Describe().Name, rounds, peerPeak)
-	fmt.Printf("%-14s %9s %11s %6s %14s %13s %16s %8s\n", "work", "JAX (s)", "varpath (s)", "ratio", "range", "JAX GFLOP/s", "varpath GFLOP/s", "peak MB")
+	fmt.Printf("%-14s %9s %11s %6s %14s %13s %16s %8s\n", "work", "JAX (s)", "varpath (s)", "ratio", "range", "JAX GFLOP/s",
+		"varpath GFLOP/s", "peak MB")
 	ratios := map[string]float64{}
 	for _, p := range []*pairs{train, direct, fast} {
 		ratios[p.key] = median(p.ratio)
 		fmt.Printf("%-14s %9.4g %11.4g %6.2f %14s %13.0f %16.0f %8.0f\n", p.key, median(p.peer), median(p.ours), median(p.ratio),
 			fmt.Sprintf("%.2f to %.2f", slices.Min(p.ratio), slices.Max(p.ratio)), p.work/median(p.peer), p.work/median(p.ours), p.peak)
 	}
-	fmt.Printf("\nFast against direct sampling, at worst over %d inputs: the mean by %.2f%% of a standard deviation, the variance by %.2f%%.\n",
+	fmt.Printf("\nFast against direct sampling, at worst over %d inputs: the mean by %.2f%% of a standard deviation, the "+
+		"variance by %.2f%%.\n",
 		directInputs, 100*meanError, 100*varianceError)
 	if err := json.NewEncoder(os.Stdout).Encode(ratios); err != nil {
 		return err
@@ -106,11 +110,13 @@ func reportScaling(ctx context.Context) error {
 
 func reportAlone(ctx context.Context) error {
 	const directInputs, fastInputs = 4, 64
-	timings, err := runAll(ctx, job{Updates: 5}, job{0, directInputs, studySamples, studySteps, true}, job{0, fastInputs, studySamples, studySteps, false})
+	timings, err := runAll(ctx, job{Updates: 5}, job{0, directInputs, studySamples, studySteps, true},
+		job{0, fastInputs, studySamples, studySteps, false})
 	if err != nil {
 		return err
 	}
-	fmt.Printf("Backend %s: %.3g s an update. Scaled from %d and %d inputs, the study's samples take %.0f s directly and %.0f s by the table.\n",
+	fmt.Printf("Backend %s: %.3g s an update. Scaled from %d and %d inputs, the study's samples take %.0f s directly and %.0f "+
+		"s by the table.\n",
 		backend.Describe().Name, timings[0].Seconds, directInputs, fastInputs,
 		timings[1].Seconds*studyInputs/directInputs, timings[2].Seconds*studyInputs/fastInputs)
 	return nil

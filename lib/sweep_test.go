@@ -42,7 +42,8 @@ func reachable() map[string]reflect.Value {
 		for _, receiver := range []reflect.Type{reflect.PointerTo(t), t} {
 			for method := range receiver.Methods() {
 				if t.PkgPath() != "" && method.Func.IsValid() {
-					found[strings.TrimPrefix(t.PkgPath(), libPath)+"."+t.Name()+"."+method.Name] = method.Func
+					name, _, _ := strings.Cut(t.Name(), "[") // without its type arguments
+					found[strings.TrimPrefix(t.PkgPath(), libPath)+"."+name+"."+method.Name] = method.Func
 					visit(method.Type)
 				}
 			}

@@ -51,7 +51,8 @@ A folder stands for its .txt, .data, .csv, .tsv and .xlsx files.`,
 			if err != nil {
 				return err
 			}
-			results := chart.Table{Title: fmt.Sprintf("Splits %v", b.splits), Header: []string{"table", "rows", "CRPS", "RMSE", "95% coverage", "from samples"}}
+			results := chart.Table{Title: fmt.Sprintf("Splits %v", b.splits),
+				Header: []string{"table", "rows", "CRPS", "RMSE", "95% coverage", "from samples"}}
 			for _, file := range files {
 				row, err := b.run(cmd.Context(), file)
 				if err != nil {
@@ -119,7 +120,8 @@ func (b benchmark) run(ctx context.Context, file string) ([]any, error) {
 		if err != nil {
 			return nil, fmt.Errorf("split %d: %w", split, err)
 		}
-		progress.Notify(ctx, fmt.Sprintf("%s, split %d: CRPS %.4g, RMSE %.4g, 95%% coverage %.3f.", name, split, scores.CRPS, scores.RMSE, coverage))
+		progress.Notify(ctx, fmt.Sprintf("%s, split %d: CRPS %.4g, RMSE %.4g, 95%% coverage %.3f.", name, split, scores.CRPS,
+			scores.RMSE, coverage))
 		for j, score := range []float64{scores.CRPS, scores.RMSE, coverage, scores.PICP} {
 			columns[j] = append(columns[j], score)
 		}
@@ -145,7 +147,8 @@ func (b benchmark) score(ctx context.Context, table *regress.Table, split int, m
 	if err != nil {
 		return metric.Scores{}, 0, err
 	}
-	scores, err := model.Evaluate(withoutNotices(ctx), test, regress.Solving{Samples: benchmarkSamples, Seed: b.settings.Seed + uint64(split)})
+	scores, err := model.Evaluate(withoutNotices(ctx), test,
+		regress.Solving{Samples: benchmarkSamples, Seed: b.settings.Seed + uint64(split)})
 	if err != nil {
 		return metric.Scores{}, 0, err
 	}

@@ -24,8 +24,10 @@ var prerequisites = []struct {
 }{
 	{"go", []string{"go"}, "the notebooks need Go 1.26 or later, from https://go.dev/dl/"},
 	{"make", []string{"make"}, "a checkout needs it; install build-essential, or Xcode's command line tools"},
-	{"compiler", []string{os.Getenv("CXX"), "c++"}, "set-up needs one for C and C++; install build-essential, or Xcode's command line tools"},
-	{"conda", []string{"micromamba", os.Getenv("MAMBA_EXE"), "mamba", "conda", os.Getenv("CONDA_EXE")}, "set-up needs micromamba, mamba or conda; see https://mamba.readthedocs.io"},
+	{"compiler", []string{os.Getenv("CXX"), "c++"},
+		"set-up needs one for C and C++; install build-essential, or Xcode's command line tools"},
+	{"conda", []string{"micromamba", os.Getenv("MAMBA_EXE"), "mamba", "conda", os.Getenv("CONDA_EXE")},
+		"set-up needs micromamba, mamba or conda; see https://mamba.readthedocs.io"},
 }
 
 func newDoctorCommand() *cobra.Command {

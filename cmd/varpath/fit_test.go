@@ -47,9 +47,11 @@ func TestFitPredictEvaluate(t *testing.T) {
 		t.Errorf("fit wrote %q to standard output", out)
 	}
 
-	out, notices := varpathSays(t, 0, "predict", writeTestFile(t, dir, "new.csv", "X\n10\n2\n16\n"), "--model", model, "--quantiles", "0.05,0.95", "--samples", "2")
+	out, notices := varpathSays(t, 0, "predict", writeTestFile(t, dir, "new.csv", "X\n10\n2\n16\n"), "--model", model,
+		"--quantiles", "0.05,0.95", "--samples", "2")
 	rows, err := csv.NewReader(strings.NewReader(out)).ReadAll()
-	if err != nil || len(rows) != 4 || strings.Join(rows[0], ",") != "mean,sd,q0.05,q0.95,sample1,sample2" || !strings.Contains(notices, "Warning") {
+	if err != nil || len(rows) != 4 || strings.Join(rows[0], ",") != "mean,sd,q0.05,q0.95,sample1,sample2" ||
+		!strings.Contains(notices, "Warning") {
 		t.Fatalf("predict wrote\n%s\n%s\n%v", out, notices, err)
 	}
 	for i, want := range []float64{1030, 1006, 1048} {
@@ -58,8 +60,10 @@ func TestFitPredictEvaluate(t *testing.T) {
 		}
 	}
 
-	out, _ = varpathSays(t, 0, "evaluate", writeTestFile(t, dir, "known.csv", "x;Masse, kg\n1;1003\n5;1015,5\n"), "--model", model, "--steps", "16", "--plot", plot)
-	for _, phrase := range []string{"on 2 rows", "RMSE", "CRPS", "NLL", "coverage QICE", "bin QICE", "PF-ODE with 16 steps can be trusted", "ExpInt with 16 steps should not"} {
+	out, _ = varpathSays(t, 0, "evaluate", writeTestFile(t, dir, "known.csv", "x;Masse, kg\n1;1003\n5;1015,5\n"), "--model", model,
+		"--steps", "16", "--plot", plot)
+	for _, phrase := range []string{"on 2 rows", "RMSE", "CRPS", "NLL", "coverage QICE", "bin QICE",
+		"PF-ODE with 16 steps can be trusted", "ExpInt with 16 steps should not"} {
 		if !strings.Contains(out, phrase) {
 			t.Errorf("no %q in\n%s", phrase, out)
 		}
@@ -102,7 +106,8 @@ func TestAFailedCommandChangesNothing(t *testing.T) {
 }
 
 func TestPredictionsAreWrittenSafelyAndInFull(t *testing.T) {
-	if got := strings.Join(predictionHeader([]string{"y", "=1+1"}, nil, 1), " "); got != "y_mean y_sd y_sample1 '=1+1_mean '=1+1_sd '=1+1_sample1" {
+	got := strings.Join(predictionHeader([]string{"y", "=1+1"}, nil, 1), " ")
+	if got != "y_mean y_sd y_sample1 '=1+1_mean '=1+1_sd '=1+1_sample1" {
 		t.Errorf("the header is %s", got)
 	}
 	if got, _ := strconv.ParseFloat(formatValue(1e9+0.123456, 0.01), 64); math.Abs(got-1e9-0.123456) > 1e-5 {

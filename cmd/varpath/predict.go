@@ -41,7 +41,8 @@ and the samples of one number are one joint draw. Only the samples are random.`,
 				return err
 			}
 			// The header waits for the first row, so that a table that is refused leaves no output.
-			out, pending := csv.NewWriter(cmd.OutOrStdout()), [][]string{predictionHeader(model.Targets(), quantiles, shared.solving.Samples)}
+			out, pending := csv.NewWriter(cmd.OutOrStdout()),
+				[][]string{predictionHeader(model.Targets(), quantiles, shared.solving.Samples)}
 			return model.PredictEach(cmd.Context(), table, shared.solving, func(p regress.Prediction) error {
 				err := out.WriteAll(append(pending, predictionRow(p, quantiles)))
 				pending = nil

@@ -20,7 +20,8 @@ func TestMain(m *testing.M) {
 func withoutXLA(t *testing.T, args ...string) *exec.Cmd {
 	t.Helper()
 	cmd := exec.Command(os.Args[0], args...)
-	cmd.Env = append(os.Environ(), "VARPATH_TEST_AS_COMMAND=1", "GOMLX_BACKEND=", "VARPATH_CACHE="+t.TempDir(), "PJRT_PLUGIN_LIBRARY_PATH="+t.TempDir())
+	cmd.Env = append(os.Environ(), "VARPATH_TEST_AS_COMMAND=1", "GOMLX_BACKEND=", "VARPATH_CACHE="+t.TempDir(),
+		"PJRT_PLUGIN_LIBRARY_PATH="+t.TempDir())
 	return cmd
 }
 

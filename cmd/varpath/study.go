@@ -20,9 +20,11 @@ func labFlags(cmd *cobra.Command) func() (*study.Lab, error) {
 	var options study.Options
 	cmd.Flags().StringVar(&options.Budget, "budget", "", "smoke, standard or paper (default $VARPATH_BUDGET, or standard)")
 	cmd.Flags().StringVar(&options.Reading, "reading", "",
-		"how to fill the paper's gaps: log-noise, literal, dropout, or another of figures/readings.csv (default $VARPATH_READING, or dropout)")
+		"how to fill the paper's gaps: log-noise, literal, dropout, or another of figures/readings.csv (default "+
+			"$VARPATH_READING, or dropout)")
 	cmd.Flags().StringVar(&options.Store, "store", "", "folder for networks and results (default $VARPATH_STORE, or in the cache)")
-	_ = cmd.RegisterFlagCompletionFunc("budget", cobra.FixedCompletions([]string{"smoke", "standard", "paper"}, cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("budget",
+		cobra.FixedCompletions([]string{"smoke", "standard", "paper"}, cobra.ShellCompDirectiveNoFileComp))
 	return func() (*study.Lab, error) {
 		if _, err := study.BudgetNamed(options.Budget); options.Budget != "" && err != nil {
 			return nil, usageError{err}
@@ -35,12 +37,13 @@ func labFlags(cmd *cobra.Command) func() (*study.Lab, error) {
 }
 
 // pieceFlags adds --task and --run, and returns what reads them. A flag that is left out gives every task,
-// or the runs 1 to most.
-func pieceFlags(cmd *cobra.Command) func(most int) ([]oracle.Task, []int, error) {
+// or the runs 1 to lastRun.
+func pieceFlags(cmd *cobra.Command) func(lastRun int) ([]oracle.Task, []int, error) {
 	name := cmd.Flags().String("task", "", "xsinx, sine, curve or cubic-step")
 	run := cmd.Flags().Int("run", 0, "the run, from 1; it decides the seeds")
-	_ = cmd.RegisterFlagCompletionFunc("task", cobra.FixedCompletions([]string{"xsinx", "sine", "curve", "cubic-step"}, cobra.ShellCompDirectiveNoFileComp))
-	return func(most int) (tasks []oracle.Task, runs []int, err error) {
+	_ = cmd.RegisterFlagCompletionFunc("task",
+		cobra.FixedCompletions([]string{"xsinx", "sine", "curve", "cubic-step"}, cobra.ShellCompDirectiveNoFileComp))
+	return func(lastRun int) (tasks []oracle.Task, runs []int, err error) {
 		tasks = oracle.PaperTasks()
 		if cmd.Flags().Changed("task") {
 			task, err := oracle.Named(*name)
@@ -58,7 +61,7 @@ func pieceFlags(cmd *cobra.Command) func(most int) ([]oracle.Task, []int, error)
 			}
 			return tasks, []int{*run}, nil
 		}
-		for number := range most {
+		for number := range lastRun {
 			runs = append(runs, number+1)
 		}
 		return tasks, runs, nil

@@ -66,5 +66,6 @@ func TestStudyCommandsRefuseWrongFlags(t *testing.T) {
 }
 
 func TestStudyRunsWithoutXLAAndSaysSo(t *testing.T) {
-	expectExit(t, withoutXLA(t, "study", "--budget", "smoke", "--task", "curve", "--run", "1"), 0, "pure Go backend", "Curve-Hetero,1,PF-ODE")
+	expectExit(t, withoutXLA(t, "study", "--budget", "smoke", "--task", "curve", "--run", "1"), 0, "pure Go backend",
+		"Curve-Hetero,1,PF-ODE")
 }

@@ -50,7 +50,8 @@ func TestDecompositionProperties(t *testing.T) {
 		laws := make([]oracle.Law, 4)
 		for i := range laws {
 			weight := between(0.2, 0.8)
-			laws[i] = oracle.Mix([]float64{weight, 1 - weight}, oracle.Normal(between(-1, 0), between(0.4, 1)), oracle.Normal(between(0, 1), between(0.4, 1)))
+			laws[i] = oracle.Mix([]float64{weight, 1 - weight}, oracle.Normal(between(-1, 0), between(0.4, 1)),
+				oracle.Normal(between(0, 1), between(0.4, 1)))
 		}
 		grid := ou.Grid{between(0.005, 0.05)}
 		for range 8 + random.IntN(24) {
@@ -58,7 +59,8 @@ func TestDecompositionProperties(t *testing.T) {
 			grid = append(grid, last+between(0.1, 0.8)*ou.NoiseVar(last))
 		}
 		task := oracle.Task{Max: 4, Law: func(x float64) oracle.Law { return laws[int(x)] }}
-		p := chain.Problem{Score: task.Score(unit), Solvers: solver.All(), Grid: grid, Inputs: task.Inputs(4), Regression: random.IntN(2) == 0}
+		p := chain.Problem{Score: task.Score(unit), Solvers: solver.All(), Grid: grid, Inputs: task.Inputs(4),
+			Regression: random.IntN(2) == 0}
 		truth := must(chain.Exact(t.Context(), p, chain.Quadrature{}))
 		same := must(chain.Exact(t.Context(), wavy(p, 0, 1), chain.Quadrature{}))
 		for s, learned := range must(chain.Exact(t.Context(), wavy(p, between(0.1, 0.4), between(0.5, 3)), chain.Quadrature{})) {
@@ -85,7 +87,8 @@ func TestCentreDriftNeedsACurvedOracle(t *testing.T) {
 	for curved, law := range map[bool]oracle.Law{false: oracle.Normal(0.2, 0.8), true: twoModes} {
 		truth := problemOn(law, 24, solver.ExpInt)
 		p := wavy(truth, 0.3, 1)
-		learned, exact := must(chain.Exact(t.Context(), p, chain.Quadrature{}))[0].Paths, must(chain.Exact(t.Context(), truth, chain.Quadrature{}))[0].Paths
+		learned, exact := must(chain.Exact(t.Context(), p, chain.Quadrature{}))[0].Paths,
+			must(chain.Exact(t.Context(), truth, chain.Quadrature{}))[0].Paths
 		split := must(mechanism.SplitTransport(learned[0], exact[0], must(chain.Slopes(t.Context(), p, truth.Score, learned, exact))[0]))
 		drift := 0.0
 		for k, defect := range must(mechanism.Decompose(learned[0], exact[0])).Defect.Transport {
@@ -141,7 +144,8 @@ func TestTotalVariationTerms(t *testing.T) {
 	near(t, "the transfer term", v.Transfer, 0, 1e-3)
 
 	for _, v := range must(chain.TotalVariation(t.Context(), wavy(p, amp, 2), task, unit)) {
-		if !(0 < v.KL && v.KL <= v.KLBound && 0 < v.LearnedToOracle && v.LearnedToOracle <= v.Pinsker && v.TV <= v.LearnedToOracle+v.OracleToTarget+1e-3) {
+		if !(0 < v.KL && v.KL <= v.KLBound && 0 < v.LearnedToOracle && v.LearnedToOracle <= v.Pinsker &&
+			v.TV <= v.LearnedToOracle+v.OracleToTarget+1e-3) {
 			t.Errorf("Proposition A.5, Pinsker's inequality or the triangle inequality fails: %+v", v)
 		}
 	}
@@ -155,7 +159,8 @@ func TestTotalVariationTerms(t *testing.T) {
 	near(t, "the total variation", v.LearnedToOracle, math.Erf(z/2/math.Sqrt2), 1e-3)
 	near(t, "the divergence", v.KL, z*z/2, 1e-3)
 
-	if _, err := chain.TotalVariation(t.Context(), problemOn(twoModes, 8, solver.PFODE), task, dataset.Identity(1)); err == nil || !strings.Contains(err.Error(), "without noise") {
+	if _, err := chain.TotalVariation(t.Context(), problemOn(twoModes, 8, solver.PFODE), task, dataset.Identity(1)); err == nil ||
+		!strings.Contains(err.Error(), "without noise") {
 		t.Errorf("PF-ODE gave %v", err)
 	}
 }

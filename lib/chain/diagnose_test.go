@@ -23,7 +23,8 @@ func flatEarly(p chain.Problem) chain.Problem {
 }
 
 func TestDiagnoseMeasuresStepError(t *testing.T) {
-	for _, d := range must(chain.Diagnose(t.Context(), problemOn(oracle.Normal(0.3, 0.5), 48, solver.ExpInt, solver.DDIM), chain.Sampling{})) {
+	for _, d := range must(chain.Diagnose(t.Context(), problemOn(oracle.Normal(0.3, 0.5), 48, solver.ExpInt, solver.DDIM),
+		chain.Sampling{})) {
 		truth := d.Var[0]/0.25 - 1
 		if math.Abs(truth) < 0.05 || d.Sampled {
 			t.Errorf("%s has the error %g and Sampled = %t: want a large error, found by quadrature", d.Solver, truth, d.Sampled)

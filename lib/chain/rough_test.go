@@ -138,7 +138,8 @@ func TestPFODEBetweenTwoModes(t *testing.T) {
 			}
 		}
 		want := distuv.UnitNormal.Prob(low) * (high - low) / (end(high) - end(low))
-		near(t, fmt.Sprint("log₁₀ of the density between the modes at x = ", x), math.Log10(result.Final[i].Density(valley)), math.Log10(want), 0.4)
+		near(t, fmt.Sprint("log₁₀ of the density between the modes at x = ", x), math.Log10(result.Final[i].Density(valley)),
+			math.Log10(want), 0.4)
 	}
 }
 

@@ -53,12 +53,12 @@ func (s Sampling) engine() walk.Sampling {
 }
 
 func simulate(ctx context.Context, p Problem, settings walk.Sampling) ([]Result, error) {
-	dim, fewest, perChain := p.Score.Dim, 1, settings.Samples*p.Score.Dim
+	dim, minSamples, perChain := p.Score.Dim, 1, settings.Samples*p.Score.Dim
 	if settings.Paths {
-		fewest, perChain = dim+1, 12*dim*dim*len(p.Grid)
+		minSamples, perChain = dim+1, 12*dim*dim*len(p.Grid)
 	}
-	if settings.Samples < fewest || settings.Samples > MaxSamples {
-		return nil, fmt.Errorf("the setting Samples = %d must be from %d to %d", settings.Samples, fewest, MaxSamples)
+	if settings.Samples < minSamples || settings.Samples > MaxSamples {
+		return nil, fmt.Errorf("the setting Samples = %d must be from %d to %d", settings.Samples, minSamples, MaxSamples)
 	}
 	if settings.Trajectories {
 		perChain += settings.Samples * dim * len(p.Grid)

@@ -82,7 +82,8 @@ func TestExactMatchesAMillionDirectSamples(t *testing.T) {
 
 func TestSampledOracleBiasIsTheExactBiasPlusTheFloor(t *testing.T) {
 	const repetitions, samples = 5, 200
-	p := chain.Problem{Score: oracle.Sine.Score(unit), Solvers: solver.Paper(), Grid: must(ou.StepRule{}.Grid(ou.Schedule{})), Inputs: oracle.Sine.Inputs(40)}
+	p := chain.Problem{Score: oracle.Sine.Score(unit), Solvers: solver.Paper(), Grid: must(ou.StepRule{}.Grid(ou.Schedule{})),
+		Inputs: oracle.Sine.Inputs(40)}
 	exact := must(chain.Exact(t.Context(), p, chain.Quadrature{}))
 	truth := oracle.Sine.Vars(p.Inputs)
 	p.Inputs = slices.Repeat(p.Inputs, 25)
@@ -98,7 +99,8 @@ func TestSampledOracleBiasIsTheExactBiasPlusTheFloor(t *testing.T) {
 			excess[i] = sampledBias*sampledBias - exactBias*exactBias
 		}
 		mean, sd := stat.MeanStdDev(excess, nil)
-		near(t, result.Solver+"'s excess", mean, must(mechanism.MonteCarloFloor(exactVars, repetitions, samples)), 4*sd/math.Sqrt(float64(len(excess))))
+		near(t, result.Solver+"'s excess", mean, must(mechanism.MonteCarloFloor(exactVars, repetitions, samples)),
+			4*sd/math.Sqrt(float64(len(excess))))
 	}
 }
 

@@ -84,11 +84,13 @@ func TestMomentsConvergeAtTheDeclaredOrders(t *testing.T) {
 	coarse, fine := run(100), run(200)
 	for s, method := range solvers {
 		if method.Name == solver.EM.Name || method.Name == solver.PFODE.Name {
-			near(t, method.Name+"'s order in the mean", math.Log2((coarse[s].Means()[0]-m)/(fine[s].Means()[0]-m)), float64(method.Order), 0.1)
+			near(t, method.Name+"'s order in the mean", math.Log2((coarse[s].Means()[0]-m)/(fine[s].Means()[0]-m)),
+				float64(method.Order), 0.1)
 		} else {
 			// The score is zero at the mean, and the exponential solvers integrate the rest exactly.
 			near(t, method.Name+"'s mean", coarse[s].Means()[0], m, 1e-9)
 		}
-		near(t, method.Name+"'s order in the variance", math.Log2((coarse[s].Vars()[0]-v)/(fine[s].Vars()[0]-v)), float64(method.Order), 0.1)
+		near(t, method.Name+"'s order in the variance", math.Log2((coarse[s].Vars()[0]-v)/(fine[s].Vars()[0]-v)),
+			float64(method.Order), 0.1)
 	}
 }

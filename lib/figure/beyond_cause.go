@@ -18,9 +18,9 @@ var (
 	Cause = Figure{Name: "cause", Draw: drawCause,
 		Caption: "How far PF-ODE's variance exceeds EM's, and EM's the truth, as one setting of a small network changes. By quadrature."}
 	Ablation = Table{Name: "ablation", Draw: drawAblation,
-		Caption: "The same ablation in numbers. An error is the mean of |v/σ² − 1| over inputs, and flatness is 1 − β/β* at the horizon. " +
-			"ode_gap is PF-ODE's final gap relative to the oracle's variance; the next two columns are the parts of it that are made " +
-			"at t > 1 and by transport. em_gap and em_gap_early are EM's."}
+		Caption: "The same ablation in numbers. An error is the mean of |v/σ² − 1| over inputs, and flatness is 1 − β/β* at the " +
+			"horizon. ode_gap is PF-ODE's final gap relative to the oracle's variance; the next two columns are the parts of " +
+			"it that are made at t > 1 and by transport. em_gap and em_gap_early are EM's."}
 	CauseTiming = Figure{Name: "cause-timing", Draw: drawCauseTiming,
 		Caption: "Where the score is too flat, how much of an error each solver keeps, and when the final gap is made."}
 )
@@ -94,7 +94,8 @@ func drawAblation(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 				return append(errs, odeOverEM(t), t.Flatness[len(t.Flatness)-1])
 			})...)
 			transport := func(t study.Trial) float64 { return t.Solvers[last].Transport }
-			for _, value := range []func(study.Trial) float64{gapAbove(last, 0), gapAbove(last, 1), transport, gapAbove(first, 0), gapAbove(first, 1)} {
+			for _, value := range []func(study.Trial) float64{gapAbove(last, 0), gapAbove(last, 1), transport, gapAbove(first, 0),
+				gapAbove(first, 1)} {
 				row = append(row, overRuns(trials, value).Mean)
 			}
 			table.Rows = append(table.Rows, row)
@@ -106,7 +107,8 @@ func drawAblation(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 func drawCauseTiming(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
 	first, last := contrasted(lab.Budget)
 	const time = "time t (runs left to right)"
-	flat := chart.New("The error in the slope", time, "flatness 1 − β/β*").HLine("", 0).XRange(0.1, lab.Budget.Ablation.Horizon).YRange(-0.15, 0.3)
+	flat := chart.New("The error in the slope", time, "flatness 1 − β/β*").HLine("", 0).
+		XRange(0.1, lab.Budget.Ablation.Horizon).YRange(-0.15, 0.3)
 	kept := chart.New("What survives to the end", time, "share of an error at t")
 	made := chart.New("When the gap is made", time, "part of the final gap ÷ v*")
 	for v, variant := range lab.Budget.Variants()[:2] {
@@ -131,7 +133,7 @@ func drawCauseTiming(ctx context.Context, lab *study.Lab) (*chart.Figure, error)
 		}
 	}
 	return chart.Grid(3, flat, kept, made).LogX().ReverseX().Letters().Note(fmt.Sprintf(
-		"Small networks: means over %d tasks and %d runs, with bands over nearly their whole range. "+
-			"Panel (a) stops at t = 0.1: in the short time after that the slopes are erratic, with or without dropout. Panel (b) uses the true score.",
+		"Small networks: means over %d tasks and %d runs, with bands over nearly their whole range. Panel (a) stops at t = 0.1: "+
+			"in the short time after that the slopes are erratic, with or without dropout. Panel (b) uses the true score.",
 		len(lab.Budget.StudyTasks()), lab.Budget.SideRuns())), nil
 }

@@ -17,11 +17,14 @@ var (
 	Calibrated = Table{Name: "calibrated", Draw: drawCalibrated,
 		Caption: "The calibrated recipe's endpoint variance MSE, by the paper's protocol on the test inputs, in the data's units."}
 	CalibratedSpread = Table{Name: "calibrated-spread", Draw: drawCalibratedSpread,
-		Caption: "The same means with their spread over runs, the protocol's Monte Carlo floor, and the least MSE that the paper reports for any solver (Table 10)."}
+		Caption: "The same means with their spread over runs, the protocol's Monte Carlo floor, and the least MSE that the paper " +
+			"reports for any solver (Table 10)."}
 	SolverCost = Figure{Name: "solver-cost", Draw: drawSolverCost,
-		Caption: "Variance error against network evaluations, for the calibrated recipe and for a small network with dropout. By quadrature."}
+		Caption: "Variance error against network evaluations, for the calibrated recipe and for a small network with dropout. By " +
+			"quadrature."}
 	SolverCostValues = Table{Name: "solver-cost-values", Draw: drawSolverCostValues,
-		Caption: "The same errors in numbers: the mean of |v/σ² − 1| over inputs, for run 1. Here the mean and the spread are over the tasks."}
+		Caption: "The same errors in numbers: the mean of |v/σ² − 1| over inputs, for run 1. Here the mean and the spread are " +
+			"over the tasks."}
 )
 
 func drawCalibrated(ctx context.Context, lab *study.Lab) (chart.Table, error) {
@@ -47,7 +50,9 @@ func drawCalibratedSpread(ctx context.Context, lab *study.Lab) (chart.Table, err
 		Header: []string{"dataset", "solver", "var_mse", "var_mse_sd", "worst_run", "floor", "paper_best"},
 	}
 	for _, task := range lab.Budget.StudyTasks() {
-		runs, err := gather([]oracle.Task{task}, b.Runs, func(task oracle.Task, n int) (study.Cure, error) { return lab.Cure(ctx, task, n) })
+		runs, err := gather([]oracle.Task{task}, b.Runs, func(task oracle.Task, n int) (study.Cure, error) {
+			return lab.Cure(ctx, task, n)
+		})
 		if err != nil {
 			return chart.Table{}, err
 		}
@@ -57,7 +62,8 @@ func drawCalibratedSpread(ctx context.Context, lab *study.Lab) (chart.Table, err
 		for s, method := range b.StudySolvers() {
 			mse := func(c study.Cure) float64 { return c.VarMSE[s] }
 			spread := overRuns(runs, mse)
-			table.Rows = append(table.Rows, []any{task.Name, method.Name, spread.Mean, spread.SD, slices.Max(each(runs, mse)), floor, cell(best)})
+			table.Rows = append(table.Rows,
+				[]any{task.Name, method.Name, spread.Mean, spread.SD, slices.Max(each(runs, mse)), floor, cell(best)})
 		}
 	}
 	return table, nil

@@ -14,13 +14,14 @@ var (
 	Shapes = Figure{Name: "shapes", Draw: drawShapes,
 		Caption: "Predicted and true densities on the mixture tasks at one input, on a linear and a logarithmic scale."}
 	ShapeErrors = Table{Name: "shape-errors", Draw: drawShapeErrors,
-		Caption: "The calibrated recipe and DeepHetero on the mixture tasks, averaged over inputs. Wasserstein distances are in the data's units. " +
-			"The last columns are the true masses outside the predicted 99% and 99.9% intervals, which should be 0.01 and 0.001."}
+		Caption: "The calibrated recipe and DeepHetero on the mixture tasks, averaged over inputs. Wasserstein distances are in " +
+			"the data's units. The last columns are the true masses outside the predicted 99% and 99.9% intervals, which " +
+			"should be 0.01 and 0.001."}
 	Ellipses = Figure{Name: "ellipses", Draw: drawEllipses,
 		Caption: "95% covariance ellipses on a task with two responses, whose correlation changes with x. Each panel has its own scale."}
 	CovarianceErrors = Table{Name: "covariance-errors", Draw: drawCovarianceErrors,
-		Caption: "Covariance errors on that task, as Frobenius norms relative to the true covariance's. oracle_error is what the grid and " +
-			"the samples leave with the true score. The gap between the two chains is followed by its contributions."}
+		Caption: "Covariance errors on that task, as Frobenius norms relative to the true covariance's. oracle_error is what the " +
+			"grid and the samples leave with the true score. The gap between the two chains is followed by its contributions."}
 )
 
 func drawShapes(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
@@ -47,11 +48,14 @@ func drawShapes(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
 
 func drawShapeErrors(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 	table := chart.Table{
-		Title:  fmt.Sprintf("Errors of shape, over %d runs", lab.Budget.SideRuns()),
-		Header: andSD([]string{"dataset", "model"}, "var_error", "total_variation", "wasserstein", "mode_weight", "outside_99", "outside_999"),
+		Title: fmt.Sprintf("Errors of shape, over %d runs", lab.Budget.SideRuns()),
+		Header: andSD([]string{"dataset", "model"}, "var_error", "total_variation", "wasserstein", "mode_weight", "outside_99",
+			"outside_999"),
 	}
 	for _, task := range tasksOr(lab.Budget, oracle.MixtureTasks()) {
-		runs, err := gather([]oracle.Task{task}, lab.Budget.SideRuns(), func(task oracle.Task, n int) ([]study.ShapeFit, error) { return lab.Shapes(ctx, task, n) })
+		runs, err := gather([]oracle.Task{task}, lab.Budget.SideRuns(), func(task oracle.Task, n int) ([]study.ShapeFit, error) {
+			return lab.Shapes(ctx, task, n)
+		})
 		if err != nil {
 			return chart.Table{}, err
 		}
@@ -95,7 +99,8 @@ func drawCovarianceErrors(ctx context.Context, lab *study.Lab) (chart.Table, err
 			return chart.Table{}, err
 		}
 		for _, f := range fits {
-			table.Rows = append(table.Rows, []any{variant.Name, f.Solver, f.Error, f.OracleError, f.Gap, f.Transport, f.Injection, f.Remainder, f.Residual})
+			table.Rows = append(table.Rows,
+				[]any{variant.Name, f.Solver, f.Error, f.OracleError, f.Gap, f.Transport, f.Injection, f.Remainder, f.Residual})
 		}
 	}
 	return table, nil

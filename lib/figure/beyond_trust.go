@@ -12,11 +12,12 @@ import (
 // The diagnostic that needs no oracle, held against the truth.
 var (
 	Diagnostic = Figure{Name: "diagnostic", Draw: drawDiagnostic,
-		Caption: "The estimated against the actual relative variance error, on the tasks that were not used to design the estimate. " +
-			"Each point is one input of one network; those beyond the axes are left out of the picture only."}
+		Caption: "The estimated against the actual relative variance error, on the tasks that were not used to design the " +
+			"estimate. Each point is one input of one network; those beyond the axes are left out of the picture only."}
 	DiagnosticRanks = Table{Name: "diagnostic-ranks", Draw: drawDiagnosticRanks,
-		Caption: "Spearman's correlation between the two: pooled over networks and inputs, and across the inputs of a single network " +
-			"(median and quartiles). missed is the share of errors above 20% that were estimated at less than half their size."}
+		Caption: "Spearman's correlation between the two: pooled over networks and inputs, and across the inputs of a single " +
+			"network (median and quartiles). missed is the share of errors above 20% that were estimated at less than half " +
+			"their size."}
 )
 
 // trustTasks is study.TrustTasks, unless the budget has tasks of its own. Those only test the estimate.
@@ -78,7 +79,8 @@ func drawDiagnosticRanks(ctx context.Context, lab *study.Lab) (chart.Table, erro
 			if err != nil {
 				return chart.Table{}, err
 			}
-			table.Rows = append(table.Rows, []any{[]string{"validation", "design"}[i], subset, r.Networks, r.Pooled, r.Within, r.WithinLow, r.WithinHigh, r.Missed})
+			table.Rows = append(table.Rows, []any{[]string{"validation", "design"}[i], subset, r.Networks, r.Pooled, r.Within,
+				r.WithinLow, r.WithinHigh, r.Missed})
 		}
 	}
 	return table, nil

@@ -24,7 +24,8 @@ const (
 	sharesAsTable = "The leading mechanism is the reported one"
 )
 
-var claims = []string{nearBestRMSE, bestQICE, worseRMSE, worseQICE, tracks, overstates, gapExplains, gapDominates, gapByRegime, sharesAsTable}
+var claims = []string{nearBestRMSE, bestQICE, worseRMSE, worseQICE, tracks, overstates, gapExplains, gapDominates, gapByRegime,
+	sharesAsTable}
 
 // check is one test of a claim on one task.
 type check struct {

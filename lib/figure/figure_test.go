@@ -115,7 +115,8 @@ func TestSizesFollowTheirBand(t *testing.T) {
 		}
 	}
 	// An RMSE that is 0.4% worse has the paper's direction and not its size.
-	slight := line{rule: checks(oracle.Xsinx)[1].rule, paper: 14.9, ours: [2]estimate{tInterval([]float64{0.3, 0.4, 0.5})}, control: noEstimate}
+	slight := line{rule: checks(oracle.Xsinx)[1].rule, paper: 14.9, ours: [2]estimate{tInterval([]float64{0.3, 0.4, 0.5})},
+		control: noEstimate}
 	if slight.direction() != holds || slight.size() != smaller {
 		t.Errorf("got %q and %q", slight.direction(), slight.size())
 	}
@@ -128,7 +129,8 @@ func TestThePapersNumbersPassItsOwnClaims(t *testing.T) {
 	for _, task := range oracle.PaperTasks() {
 		for _, c := range checks(task) {
 			value := c.value(reportedOutcome(task))
-			if c.rule.size != (band{}) && c.claim != gapDominates && c.rule.side.judge(estimate{metric.Spread{Mean: value}, value, value}) != holds {
+			if c.rule.size != (band{}) && c.claim != gapDominates &&
+				c.rule.side.judge(estimate{metric.Spread{Mean: value}, value, value}) != holds {
 				t.Errorf("%s, %s: the paper has %g, which is not %s", task.Name, c.measure, value, c.rule.side)
 			}
 		}

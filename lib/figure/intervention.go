@@ -16,11 +16,12 @@ import (
 
 // The test of the cause: if the score at large t is to blame, the true score there removes the error.
 var (
-	Intervention = Figure{"intervention", "Each solver's errors when the true score replaces the network past a time, " +
-		"under three readings. By quadrature.", drawIntervention}
-	InterventionValues = Table{"intervention-values", "The same in numbers, as geometric means over tasks and runs. The errors are root mean " +
-		"squares over inputs, of v/σ² − 1 and of (m − μ)/σ. The columns removed are the share of each that the true score takes away, " +
-		"with the least and the greatest over the networks.", interventionTable}
+	Intervention = Figure{"intervention", "Each solver's errors when the true score replaces the network past a time, under " +
+		"three readings. By quadrature.", drawIntervention}
+	InterventionValues = Table{"intervention-values",
+		"The same in numbers, as geometric means over tasks and runs. The errors are root mean squares over inputs, of v/σ² − 1 " +
+			"and of (m − μ)/σ. The columns removed are the share of each that the true score takes away, with the least and " +
+			"the greatest over the networks.", interventionTable}
 )
 
 // takeovers are the times past which the true score is used. The first leaves the network alone.
@@ -63,7 +64,8 @@ func drawIntervention(ctx context.Context, lab *study.Lab) (*chart.Figure, error
 			for s, first := range networks[0] {
 				heights := make([]float64, len(takeovers))
 				for t := range heights {
-					heights[t] = stat.GeometricMean(each(networks, func(n []study.Intervention) float64 { return measure.of(n[s])[t] }), nil)
+					heights[t] = stat.GeometricMean(each(networks,
+						func(n []study.Intervention) float64 { return measure.of(n[s])[t] }), nil)
 				}
 				panel.Bars(first.Solver, names, heights)
 			}
@@ -71,13 +73,15 @@ func drawIntervention(ctx context.Context, lab *study.Lab) (*chart.Figure, error
 		}
 	}
 	return chart.Grid(len(readings), panels...).Letters().Note(fmt.Sprintf(
-		"Root mean squares over inputs, then geometric means over tasks and %d runs. Each panel has its own scale.", fewRuns(lab.Budget))), nil
+		"Root mean squares over inputs, then geometric means over tasks and %d runs. Each panel has its own scale.",
+		fewRuns(lab.Budget))), nil
 }
 
 func interventionTable(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 	table := chart.Table{Title: "Errors with the true score at large t", Header: []string{"reading", "solver", "true_score_past"}}
 	for _, measure := range interventionErrors {
-		table.Header = append(table.Header, measure.name+"_error", measure.name+"_removed_%", measure.name+"_least_%", measure.name+"_greatest_%")
+		table.Header = append(table.Header, measure.name+"_error", measure.name+"_removed_%", measure.name+"_least_%",
+			measure.name+"_greatest_%")
 	}
 	for _, reading := range comparedReadings() {
 		networks, err := interventions(ctx, lab, reading)

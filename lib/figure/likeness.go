@@ -14,9 +14,9 @@ import (
 
 // How close our copy of the study comes, and how its reading was found.
 var (
-	Factors = Table{"factors", "The typical factor between our entries and the paper's: the geometric mean, over tasks, EM and PF-ODE, of the " +
-		"larger over the smaller. Entries are means over runs by the paper's protocol. The reading was chosen on the first three measures, " +
-		"with other seeds, and not on the gaps.", factorsTable}
+	Factors = Table{"factors", "The typical factor between our entries and the paper's: the geometric mean, over tasks, EM and " +
+		"PF-ODE, of the larger over the smaller. Entries are means over runs by the paper's protocol. The reading was " +
+		"chosen on the first three measures, with other seeds, and not on the gaps.", factorsTable}
 	Likeness = Table{"likeness", "The entries behind those factors, with their spread over runs.", likenessTable}
 )
 
@@ -34,12 +34,14 @@ type entry struct {
 var measures = []string{"excess_rmse", "qice", "var_mse", "gap"}
 
 func entries() []entry {
-	list := []entry{{"excess_rmse", "PF-ODE's RMSE over EM's, %", func(o study.Outcome) float64 { return percentOver(rmse(o, pfODE), rmse(o, em)) }}}
+	list := []entry{{"excess_rmse", "PF-ODE's RMSE over EM's, %",
+		func(o study.Outcome) float64 { return percentOver(rmse(o, pfODE), rmse(o, em)) }}}
 	for _, name := range []string{em, pfODE} {
 		list = append(list, entry{"qice", name + "'s QICE", func(o study.Outcome) float64 { return qice(o, name) }},
 			entry{"var_mse", name + "'s variance MSE", func(o study.Outcome) float64 { return varMSE(o, name) }})
 		for r, regime := range []string{"low", "middle", "high"} {
-			list = append(list, entry{"gap", name + "'s gap, " + regime + " regime", func(o study.Outcome) float64 { return regimeOf(o, name, r).GapMean }})
+			list = append(list, entry{"gap", name + "'s gap, " + regime + " regime",
+				func(o study.Outcome) float64 { return regimeOf(o, name, r).GapMean }})
 		}
 	}
 	return list

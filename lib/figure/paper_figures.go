@@ -60,8 +60,8 @@ func ofTask(name string, place int, caption string, draw func(context.Context, *
 }
 
 func mechanisms(name string, place int) Figure {
-	caption := ": the mean absolute gap between the learned and oracle variances along the chain, and the area under " +
-		"each mechanism's contribution. The top row follows the paper's protocol, and the bottom row is free of its noise."
+	caption := ": the mean absolute gap between the learned and oracle variances along the chain, and the area under each " +
+		"mechanism's contribution. The top row follows the paper's protocol, and the bottom row is free of its noise."
 	return ofTask(name, place, caption, func(ctx context.Context, lab *study.Lab, task oracle.Task) (*chart.Figure, error) {
 		var panels []*chart.Figure
 		for _, protocol := range protocols {

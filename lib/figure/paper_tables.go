@@ -91,7 +91,9 @@ func explain(ctx context.Context, lab *study.Lab, all []study.Outcomes) (metric.
 			blocks = append(blocks, fmt.Sprint(run.Task, run.Run))
 		}
 	}
-	return study.Remember(ctx, lab, "resampling", []any{points, blocks}, func() (metric.Resampling, error) { return study.Explain(ctx, all) })
+	return study.Remember(ctx, lab, "resampling", []any{points, blocks}, func() (metric.Resampling, error) {
+		return study.Explain(ctx, all)
+	})
 }
 
 func summariesTable(ctx context.Context, lab *study.Lab, protocol study.Protocol) (chart.Table, error) {
@@ -110,7 +112,8 @@ func summariesTable(ctx context.Context, lab *study.Lab, protocol study.Protocol
 	for _, name := range []string{study.GapAUC, study.GapMean, study.KLPathMean} {
 		row := []any{name}
 		for _, measure := range correlationMeasures {
-			row = append(row, measure.of(r.Estimate[name]), measure.of(r.Lo[name]), measure.of(r.Hi[name]), measure.of(reportedCorrelations[name]))
+			row = append(row, measure.of(r.Estimate[name]), measure.of(r.Lo[name]), measure.of(r.Hi[name]),
+				measure.of(reportedCorrelations[name]))
 		}
 		table.Rows = append(table.Rows, row)
 	}
@@ -164,7 +167,8 @@ func accountingSpreads(runs study.Outcomes, s int) []any {
 
 func accountingTable(ctx context.Context, lab *study.Lab, protocol study.Protocol) (chart.Table, error) {
 	all, err := outcomes(ctx, lab, protocol, lab.Budget.StudyTasks()...)
-	table := chart.Table{Title: "Table 10. Endpoint accounting", Header: []string{"dataset", "solver", "learned", "oracle_bias", "gap", "cross"}}
+	table := chart.Table{Title: "Table 10. Endpoint accounting",
+		Header: []string{"dataset", "solver", "learned", "oracle_bias", "gap", "cross"}}
 	for _, runs := range all {
 		for s, findings := range runs[0].Solvers {
 			cells := accountingSpreads(runs, s)

@@ -152,7 +152,8 @@ func (e evidence) correlationLines(ctx context.Context, lab *study.Lab) (lines [
 			mean, sd := lead(r.Estimate), m.of(r.LeadSD[study.GapMean][study.KLPathMean])
 			return estimate{metric.Spread{Mean: mean, SD: sd}, mean - 1.96*sd, mean + 1.96*sd}
 		}
-		l := newLine(gapExplains, "all", m.name+": the gap mean's minus KL's", rule{above(0), twofold, study.Perfect}, lead(reportedCorrelations))
+		l := newLine(gapExplains, "all", m.name+": the gap mean's minus KL's", rule{above(0), twofold, study.Perfect},
+			lead(reportedCorrelations))
 		l.ours, l.control = [2]estimate{of(resampled[0]), of(resampled[1])}, of(resampled[2])
 		lines = append(lines, l)
 	}

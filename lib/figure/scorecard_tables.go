@@ -10,24 +10,27 @@ import (
 	"github.com/varpath/varpath/lib/study"
 )
 
-const verdictsCaption = `Each claim of the paper's section 4, judged by direction and by size. A claim gets the verdict that more than half of
-its tests get, and is otherwise mixed. The counts are of the tests' directions, by the paper's protocol and by quadrature.
-The [scorecard](#scorecard) has every test.`
+const verdictsCaption = `Each claim of the paper's section 4, judged by direction and by size. A claim gets the verdict that more
+than half of its tests get, and is otherwise mixed. The counts are of the tests' directions, by the paper's
+protocol and by quadrature. The [scorecard](#scorecard) has every test.`
 
 const scorecardCaption = `Each claim of the paper's section 4 as tests.
 
-- **Direction** (verdict): a test holds if the 95% t-interval of our mean over runs lies on the claimed side of the threshold, does not hold if it
-  lies on the other, and is otherwise within noise. For correlations the interval is 1.96 standard deviations of the blocked resampling.
-- **Size** (size_verdict): it agrees if our mean is as near to the paper's figure as size_rule asks. It is larger or smaller if our whole interval is
-  outside that range, and otherwise within noise.
-- **Control**: the same test with a known score in the network's place. The perfect one is the true score, and the planted one adds (y + 1)/5 to it.
-  A test that its control passes does not count as holding.
+- **Direction** (verdict): a test holds if the 95% t-interval of our mean over runs lies on the claimed side
+  of the threshold, does not hold if it lies on the other, and is otherwise within noise. For correlations
+  the interval is 1.96 standard deviations of the blocked resampling.
+- **Size** (size_verdict): it agrees if our mean is as near to the paper's figure as size_rule asks. It is
+  larger or smaller if our whole interval is outside that range, and otherwise within noise.
+- **Control**: the same test with a known score in the network's place. The perfect one is the true score,
+  and the planted one adds (y + 1)/5 to it. A test that its control passes does not count as holding.
 
-The column paper is computed from the paper's tables, ours follows its Monte Carlo protocol, and exact is by quadrature, where the true mean
-stands in for the baselines. The columns no_dropout are run 1 with the dropout taken out. The columns paper_budget are run 1 with the score
-network trained as in Tables 6 and 7, on the tasks for which that network is stored.
+The column paper is computed from the paper's tables, ours follows its Monte Carlo protocol, and exact is by
+quadrature, where the true mean stands in for the baselines. The columns no_dropout are run 1 with the
+dropout taken out. The columns paper_budget are run 1 with the score network trained as in Tables 6 and 7,
+on the tasks for which that network is stored.
 
-**The reading was [chosen](#readings) by fitting Tables 1 and 10,** so agreement on RMSE, QICE and variance error is not independent evidence.`
+**The reading was [chosen](#readings) by fitting Tables 1 and 10,** so agreement on RMSE, QICE and variance
+error is not independent evidence.`
 
 func scorecardTable(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 	lines, err := scorecard(ctx, lab)

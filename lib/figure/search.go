@@ -21,14 +21,17 @@ import (
 
 // The search for the reading. These items are its record: the budget's solvers, tasks and steps do not change them.
 var (
-	Search = Figure{"search", "Every reading that was tried, by its typical factors from Tables 1 and 10. A perfect copy would have 1.", drawSearch}
+	Search = Figure{"search", "Every reading that was tried, by its typical factors from Tables 1 and 10. A perfect copy would " +
+		"have 1.", drawSearch}
 
-	Readings = Table{"readings", "The same in numbers. Each network is judged by quadrature, with the noise of the paper's protocol added in " +
-		"closed form, on data and seeds that the study does not use. overall is the geometric mean of the three factors. " +
-		"refused counts networks whose chains left the range of quadrature; the factors leave them out. " +
-		"The last two columns are the validation loss, in percent above the best candidate's, with times even in t and even in log ϑ.", readingsTable}
+	Readings = Table{"readings", "The same in numbers. Each network is judged by quadrature, with the noise of the paper's " +
+		"protocol added in closed form, on data and seeds that the study does not use. overall is the geometric mean of " +
+		"the three factors. refused counts networks whose chains left the range of quadrature; the factors leave them out. " +
+		"The last two columns are the validation loss, in percent above the best candidate's, with times even in t and " +
+		"even in log ϑ.", readingsTable}
 
-	ValidationLoss = Figure{"validation-loss", "Can the validation loss see the distortion? Each point is one network of the search, sampled from T = 10.",
+	ValidationLoss = Figure{"validation-loss",
+		"Can the validation loss see the distortion? Each point is one network of the search, sampled from T = 10.",
 		drawValidationLoss}
 )
 
@@ -49,7 +52,9 @@ func search(ctx context.Context, lab *study.Lab) (all []candidate, _ error) {
 		} else if slices.Contains(finalists, reading.Name) {
 			n = 5
 		}
-		runs, err := gather(paperTasks, n, func(task oracle.Task, n int) (study.Audition, error) { return lab.Audition(ctx, reading, task, n) })
+		runs, err := gather(paperTasks, n, func(task oracle.Task, n int) (study.Audition, error) {
+			return lab.Audition(ctx, reading, task, n)
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -148,7 +153,8 @@ func drawValidationLoss(ctx context.Context, lab *study.Lab) (*chart.Figure, err
 			best := slices.Min(each(networks, loss.of))
 			for _, a := range networks {
 				if a.Refusal == "" {
-					excess, harm = append(excess, max(percentOver(loss.of(a), best), 0.01)), append(harm, max(percentOver(a.RMSE[1], a.RMSE[0]), 0.1))
+					excess, harm = append(excess, max(percentOver(loss.of(a), best), 0.01)),
+						append(harm, max(percentOver(a.RMSE[1], a.RMSE[0]), 0.1))
 				}
 			}
 		}

@@ -8,8 +8,8 @@ import (
 )
 
 // Tails asks how much of a solver's variance a few samples hold.
-var Tails = bySolver("tails", "The share of the variance that lies in the outermost 1% of each input's law, by quadrature. "+
-	"A Gaussian's is 8.4%.", "outer_share_%", study.Experiment[study.Chains, []float64]{Name: "tails", Version: 1, Measure: tailShares})
+var Tails = bySolver("tails", "The share of the variance that lies in the outermost 1% of each input's law, by quadrature. A "+
+	"Gaussian's is 8.4%.", "outer_share_%", study.Experiment[study.Chains, []float64]{Name: "tails", Version: 1, Measure: tailShares})
 
 func tailShares(ctx context.Context, chains study.Chains, run study.Run) (shares []float64, _ error) {
 	results, err := chain.Exact(ctx, chains.Problem(run, run.Network.Score()), chain.Quadrature{Final: true})

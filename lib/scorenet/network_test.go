@@ -65,7 +65,8 @@ func TestFastPathsMatchThePlainNetwork(t *testing.T) {
 		for i := range n.Weights {
 			n.Weights[i] *= 2.5 // so that the output depends strongly on every input
 		}
-		x, y, owners, logNoise := make([]float64, inputs*5), make([]float64, inputs*times*dim), make([]int32, inputs*times), make([]float32, inputs*times)
+		x, y, owners, logNoise := make([]float64, inputs*5), make([]float64, inputs*times*dim), make([]int32, inputs*times),
+			make([]float32, inputs*times)
 		for _, values := range [][]float64{x, y} {
 			for i := range values {
 				values[i] = 2 * random.NormFloat64()
@@ -75,14 +76,16 @@ func TestFastPathsMatchThePlainNetwork(t *testing.T) {
 			owners[row], logNoise[row] = int32(row/times), float32(math.Log(ou.NoiseSD(time)))
 		}
 		score := n.Score()
-		args := []*tensors.Tensor{engine.Matrix(x, inputs), engine.Matrix(y, len(owners)), engine.Matrix(owners, len(owners)), engine.Matrix(logNoise, len(owners))}
+		args := []*tensors.Tensor{engine.Matrix(x, inputs), engine.Matrix(y, len(owners)), engine.Matrix(owners, len(owners)),
+			engine.Matrix(logNoise, len(owners))}
 		for _, w := range score.Weights {
 			args = append(args, engine.Tensor(w.Values, w.Dims...))
 		}
 		program, err := engine.NewProgram(func(a []*graph.Node) []*graph.Node {
 			single := func(node *graph.Node) *graph.Node { return graph.ConvertDType(node, a[3].DType()) }
 			sampling := score.Graph(ou.Query{T: graph.Const(a[0].Graph(), time), X: a[0], Y: a[1], Owner: a[2], Weights: a[4:]})
-			return []*graph.Node{single(graph.MulScalar(sampling, ou.NoiseSD(time))), layers{n.Recipe, a[4:]}.train(a[3], single(a[1]), single(a[0]), nil)}
+			return []*graph.Node{single(graph.MulScalar(sampling, ou.NoiseSD(time))),
+				layers{n.Recipe, a[4:]}.train(a[3], single(a[1]), single(a[0]), nil)}
 		})
 		if err != nil {
 			t.Fatal(err)

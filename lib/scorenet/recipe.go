@@ -105,10 +105,10 @@ func (r Recipe) WithSteps(steps int) Recipe {
 func (r Recipe) Validate() error {
 	for _, size := range []struct {
 		name        string
-		value, most int
+		value, limit int
 	}{{"Width", r.Width, 2048}, {"Depth", r.Depth, 32}, {"Frequencies", r.Frequencies, 16}, {"Times", r.Times, 512}} {
-		if size.value < 1 || size.value > size.most {
-			return fmt.Errorf("the setting %s = %d must be from 1 to %d", size.name, size.value, size.most)
+		if size.value < 1 || size.value > size.limit {
+			return fmt.Errorf("the setting %s = %d must be from 1 to %d", size.name, size.value, size.limit)
 		}
 	}
 	switch {

@@ -126,7 +126,8 @@ func (s Solver) read(t, next float64) (Tableau, error) {
 
 var (
 	errNotLinear = errors.New("its Step must be a finite weighted sum of y and score values, with weights that depend on the times alone")
-	errState     = errors.New("it keeps state between calls, as a multistep solver does, but Step and Noise may depend only on their arguments")
+	errState     = errors.New("it keeps state between calls, as a multistep solver does, but Step and Noise may depend only " +
+		"on their arguments")
 )
 
 // trace runs the step with y = terms[0] and the i-th score value = terms[i+1].

@@ -30,7 +30,8 @@ func (lab *Lab) Baselines(ctx context.Context, task oracle.Task, number int) ([]
 	models := make([]Model, len(b.Baselines))
 	for i, recipe := range b.Baselines {
 		var err error
-		if models[i], err = baselineScores.On(ctx, lab, Subject{Task: task, Number: number}, baselineSettings{recipe, b.draws()}); err != nil {
+		if models[i], err = baselineScores.On(ctx, lab, Subject{Task: task, Number: number},
+			baselineSettings{recipe, b.draws()}); err != nil {
 			return nil, err
 		}
 	}

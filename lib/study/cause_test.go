@@ -37,7 +37,8 @@ func TestDistortionOfAFlatScore(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := chain.Problem{Score: task.Score(dataset.Identity(1)), Solvers: []solver.Solver{solver.EM, solver.PFODE}, Grid: grid, Inputs: task.Inputs(2), Regression: true}
+	p := chain.Problem{Score: task.Score(dataset.Identity(1)), Solvers: []solver.Solver{solver.EM, solver.PFODE}, Grid: grid,
+		Inputs: task.Inputs(2), Regression: true}
 	exact, err := chain.Exact(t.Context(), p, chain.Quadrature{})
 	if err != nil {
 		t.Fatal(err)

@@ -28,7 +28,8 @@ func TestACalibratedNetworkLearnsAGaussianByEveryMeasure(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if floor := 2 * 81 / (2 * 39.0); math.Abs(cure.Floor-floor) > 1e-9 || slices.Min(cure.VarMSE) < floor/2 || slices.Max(cure.VarMSE) > 2*floor {
+	if floor := 2 * 81 / (2 * 39.0); math.Abs(cure.Floor-floor) > 1e-9 || slices.Min(cure.VarMSE) < floor/2 ||
+		slices.Max(cure.VarMSE) > 2*floor {
 		t.Errorf("got %+v, want errors near the floor of %g", cure, floor)
 	}
 

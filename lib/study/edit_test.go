@@ -156,7 +156,8 @@ func TestNoLocalEditToATaskOrASolverGivesAStaleResult(t *testing.T) {
 func TestNoLocalEditToAScoreGivesAStaleResult(t *testing.T) {
 	random, lab := rand.New(rand.NewPCG(3, 3)), scratchLab(t)
 	network := must(tinyLab(t).Run(t.Context(), oracle.Sine, 1)).Network
-	p := chain.Problem{Score: network.Score(), Solvers: []solver.Solver{solver.DPM2}, Grid: must(ou.Schedule{}.Grid(8)), Inputs: oracle.Sine.Inputs(40)}
+	p := chain.Problem{Score: network.Score(), Solvers: []solver.Solver{solver.DPM2}, Grid: must(ou.Schedule{}.Grid(8)),
+		Inputs: oracle.Sine.Inputs(40)}
 	// Computing would compile every edited graph, so this asks whether the store would compute.
 	recomputes := func(score ou.Score) (computed bool) {
 		must(Remember(t.Context(), lab, "variances", []any{p.With(score)}, func() (bool, error) { computed = true; return true, nil }))
@@ -190,7 +191,8 @@ func TestNoLocalEditToAScoreGivesAStaleResult(t *testing.T) {
 		default:
 			edited.Graph = func(q ou.Query) *graph.Node {
 				v := map[string]*graph.Node{"t": q.T, "y": q.Y, "x": q.PerRow(q.X)}[name]
-				inside := graph.LogicalAnd(graph.GreaterThan(v, graph.Const(v.Graph(), from)), graph.LessThan(v, graph.Const(v.Graph(), to)))
+				inside := graph.LogicalAnd(graph.GreaterThan(v, graph.Const(v.Graph(), from)),
+					graph.LessThan(v, graph.Const(v.Graph(), to)))
 				return graph.Add(p.Score.Graph(q), graph.ConvertDType(inside, q.Y.DType()))
 			}
 		}

@@ -42,7 +42,8 @@ func TestShippedStudyOpensAndMeetsItsRMSE(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, o := range runs {
-			for _, rmse := range []float64{o.Solvers[0].Scores.RMSE, o.Solvers[1].Scores.RMSE, o.Baselines[0].Scores.RMSE, o.Baselines[1].Scores.RMSE} {
+			for _, rmse := range []float64{o.Solvers[0].Scores.RMSE, o.Solvers[1].Scores.RMSE, o.Baselines[0].Scores.RMSE,
+				o.Baselines[1].Scores.RMSE} {
 				if math.Abs(rmse/o.Truth.RMSE-1) > 0.02 {
 					t.Errorf("%s, run %d: an RMSE is %g, and the true mean's %g", o.Task, o.Run, rmse, o.Truth.RMSE)
 				}
@@ -78,7 +79,8 @@ func TestShippedOutcomeIsWhatTheCodeGives(t *testing.T) {
 		t.Fatal(err)
 	}
 	for s, result := range results {
-		if v, want := run.Data.YScale.RestoreVar(result.Vars()), shipped.Solvers[s].Var; math.Abs(v[0]/want[5]-1) > 2e-3 || math.Abs(v[1]/want[100]-1) > 2e-3 {
+		if v, want := run.Data.YScale.RestoreVar(result.Vars()), shipped.Solvers[s].Var; math.Abs(v[0]/want[5]-1) > 2e-3 ||
+			math.Abs(v[1]/want[100]-1) > 2e-3 {
 			t.Errorf("%s now gives %v, but %g and %g are shipped: raise engineVersion", result.Solver, v, want[5], want[100])
 		}
 	}
@@ -108,7 +110,8 @@ func TestBothProtocolsMeasureTheSameNetwork(t *testing.T) {
 		t.Fatal(err)
 	}
 	silent := progress.With(t.Context(), func(e progress.Event) { t.Errorf("worked again: %+v", e) })
-	if again, err := lab.Piece(silent, oracle.Curve, 1, Exact); err != nil || !reflect.DeepEqual(again.Solvers[2].Var, exact.Solvers[2].Var) {
+	if again, err := lab.Piece(silent, oracle.Curve, 1, Exact); err != nil ||
+		!reflect.DeepEqual(again.Solvers[2].Var, exact.Solvers[2].Var) {
 		t.Errorf("the stored piece differs: %v", err)
 	}
 	if _, err := lab.Retrain(t.Context(), oracle.Curve, 1); err == nil || !strings.Contains(err.Error(), "no stored network") {

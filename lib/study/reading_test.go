@@ -73,7 +73,8 @@ func TestClippedMovesAndTheSplicedScore(t *testing.T) {
 		return must(chain.Evaluate(ctx, score, dataset.Rows(0.5), grid, ys)).Score[0]
 	}
 	for k, bound := range []float64{2, 2, 0.5} {
-		if got := at(clipMoves(unit.Score(dataset.Identity(1)), grid, 1))[k]; math.Abs(got[0]-bound)+math.Abs(got[1]+0.1)+math.Abs(got[2]+bound) > 1e-9 {
+		if got := at(clipMoves(unit.Score(dataset.Identity(1)), grid,
+			1))[k]; math.Abs(got[0]-bound)+math.Abs(got[1]+0.1)+math.Abs(got[2]+bound) > 1e-9 {
 			t.Errorf("at t = %g the clipped score is %v, want it within ±%g", grid[k], got, bound)
 		}
 	}
@@ -81,7 +82,8 @@ func TestClippedMovesAndTheSplicedScore(t *testing.T) {
 	learned, truth, spliced := at(run.Network.Score()), at(oracle.Sine.Score(run.Data.YScale)), at(run.OracleAbove(1))
 	for k, want := range [][]float64{learned[0], learned[1], truth[2]} {
 		if math.Abs(spliced[k][1]-want[1]) > 1e-6 || math.Abs(learned[k][1]-truth[k][1]) < 1e-3 {
-			t.Errorf("at t = %g the spliced score is %g, the learned %g and the true %g", grid[k], spliced[k][1], learned[k][1], truth[k][1])
+			t.Errorf("at t = %g the spliced score is %g, the learned %g and the true %g", grid[k], spliced[k][1], learned[k][1],
+				truth[k][1])
 		}
 	}
 }
@@ -94,7 +96,8 @@ func TestAnAuditionForetellsTheSampledProtocol(t *testing.T) {
 	settings := auditionSettings{must(lab.Budget.Chains()), lab.Budget.draws(), 1}
 	a := must(audition.On(t.Context(), lab, lab.Budget.Subject(oracle.Curve, 1), settings))
 	for s, f := range must(lab.Piece(t.Context(), oracle.Curve, 1, Sampled)).Solvers {
-		if math.Abs(a.RMSE[s]/f.Scores.RMSE-1) > 0.06 || math.Abs(a.QICE[s]-f.Scores.CoverageQICE) > 0.025 || math.Abs(a.VarMSE[s]/f.Accounting.Learned-1) > 0.3 {
+		if math.Abs(a.RMSE[s]/f.Scores.RMSE-1) > 0.06 || math.Abs(a.QICE[s]-f.Scores.CoverageQICE) > 0.025 ||
+			math.Abs(a.VarMSE[s]/f.Accounting.Learned-1) > 0.3 {
 			t.Errorf("%s: foretold %+v, measured %+v and %g", f.Solver, a, f.Scores, f.Accounting.Learned)
 		}
 	}

@@ -29,7 +29,8 @@ func Readings() []Reading {
 		Dropout,
 		// The times, the dropout and the weight.
 		Literal, even, even.with("-to-3", func(r *Reading) { r.TrainedTo = 3 }), last("log-time", scorenet.EvenInLogTime), noise, logNoise,
-		candidate("log-noise-none", scorenet.EvenInLogNoise, ""), candidate("log-noise-first", scorenet.EvenInLogNoise, scorenet.AfterFirst),
+		candidate("log-noise-none", scorenet.EvenInLogNoise, ""),
+		candidate("log-noise-first", scorenet.EvenInLogNoise, scorenet.AfterFirst),
 		logNoise.with("-unweighted", func(r *Reading) { r.Weight = Unweighted }),
 		// Around the best of those. Another start needs no new network.
 		noiseWeight, candidate("noise-first", scorenet.EvenInNoise, scorenet.AfterFirst), logNoise.from(15), noise.from(20),

@@ -17,7 +17,8 @@ func Condition(score ou.Score, inputs [][]float64) ([][]float64, error) {
 			return nil, fmt.Errorf("input %d: %w", i, err)
 		}
 		if len(conditions[i]) != len(conditions[0]) || len(conditions[i]) == 0 {
-			return nil, fmt.Errorf("the score describes input 0 by %d numbers and input %d by %d: they must be equally many, and at least one "+
+			return nil, fmt.Errorf("the score describes input 0 by %d numbers and input %d by %d: they must be equally many, "+
+				"and at least one "+
 				"(a task's Law needs the same number of components at every x)", len(conditions[0]), i, len(conditions[i]))
 		}
 	}

@@ -63,7 +63,8 @@ func TestGradientMatchesGoMLXsOwnRule(t *testing.T) {
 	w, _ := randomMatrix(6, 6)
 	gradients := func() [][]float32 {
 		return evaluate(t, func(a []*graph.Node) []*graph.Node {
-			plain, transposed := graph.DotProduct(a[0], graph.Sin(a[1])), graph.DotGeneral(a[0], []int{1}, nil, graph.Cos(a[1]), []int{1}, nil)
+			plain, transposed := graph.DotProduct(a[0], graph.Sin(a[1])),
+				graph.DotGeneral(a[0], []int{1}, nil, graph.Cos(a[1]), []int{1}, nil)
 			if !isMatrixProduct(plain) || isMatrixProduct(transposed) {
 				panic("x·W must take the fast rule, and x·Wᵀ must not")
 			}
