@@ -7,6 +7,7 @@ import (
 	"github.com/gomlx/gomlx/pkg/core/graph"
 
 	"github.com/varpath/varpath/lib/internal/engine"
+	"github.com/varpath/varpath/lib/internal/seed"
 )
 
 // Positions in the list of weight matrices. The trunk's first layer acts on the concatenation
@@ -79,6 +80,19 @@ func (l layers) trunk(h, dropoutSeeds *graph.Node) *graph.Node {
 		h = engine.Affine(h, l.weights[laterLayers+2*layer], l.weights[laterLayers+2*layer+1])
 	}
 	return h
+}
+
+// meanTrunk averages the trunk over some masks, which are the same for every row. With none, dropout is off.
+func (l layers) meanTrunk(h *graph.Node, masks int) *graph.Node {
+	if masks == 0 {
+		return l.trunk(h, nil)
+	}
+	rows, random, seeds := h.Shape().Dim(0), seed.New(0, seed.Predict, 0, 0), make([]uint32, masks)
+	for i := range seeds {
+		seeds[i] = random.Uint32()
+	}
+	tiled := graph.Reshape(graph.BroadcastToDims(graph.Const(h.Graph(), [][]uint32{seeds}), rows, masks), -1, 1)
+	return graph.ReduceMean(graph.Reshape(l.trunk(engine.RepeatRows(h, masks), tiled), rows, masks, -1), 1)
 }
 
 // train returns the output for a batch in which each row of x goes with Times rows of logNoise and y.

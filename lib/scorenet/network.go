@@ -8,6 +8,7 @@ import (
 
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/internal/engine"
+	"github.com/varpath/varpath/lib/internal/misuse"
 	"github.com/varpath/varpath/lib/ou"
 )
 
@@ -41,11 +42,11 @@ func (n *Network) Validate() error {
 // Score returns the network as a score field, s = ε̂/ϑ.
 func (n *Network) Score() ou.Score {
 	if err := n.Validate(); err != nil {
-		return ou.Score{Dim: 1, Condition: func([]float64) ([]float64, error) { return nil, err }, Graph: n.score}
+		return ou.Score{Dim: 1, Condition: func([]float64) ([]float64, error) { return nil, err }, Graph: n.graph(0)}
 	}
 	layout := n.layout()
 	matrices := layout.Split(n.Weights)
-	score := ou.Score{Dim: len(n.YScale.Mean), Condition: n.condition, Graph: n.score}
+	score := ou.Score{Dim: len(n.YScale.Mean), Condition: n.condition, Graph: n.graph(0)}
 	for i, shape := range layout {
 		score.Weights = append(score.Weights, ou.Weight{Dims: []int{shape.Rows, shape.Cols}, Values: matrices[i]})
 	}
@@ -53,6 +54,19 @@ func (n *Network) Score() ou.Score {
 		score.Weights = append(score.Weights, responsePieces(matrices[yEncoder], matrices[yEncoderBias], matrices[yBlock])...)
 	}
 	return score
+}
+
+// ScoreOverMasks is Score with dropout left on as in training, and averaged over some fixed masks.
+// It costs that many times as much, and panics unless there are from 1 to 1,024.
+func (n *Network) ScoreOverMasks(masks int) ou.Score {
+	misuse.If(masks < 1 || masks > 1024, "the number of masks, %d, must be from 1 to 1024", masks)
+	score := n.Score()
+	score.Graph = n.graph(masks)
+	return score
+}
+
+func (n *Network) graph(masks int) func(ou.Query) *graph.Node {
+	return func(q ou.Query) *graph.Node { return n.score(q, masks) }
 }
 
 func (n *Network) condition(x []float64) ([]float64, error) {
@@ -63,7 +77,7 @@ func (n *Network) condition(x []float64) ([]float64, error) {
 }
 
 // score computes the three blocks that depend on (t, x) once per input, and the rest once per row.
-func (n *Network) score(q ou.Query) *graph.Node {
+func (n *Network) score(q ou.Query, masks int) *graph.Node {
 	l, precision := layers{n.Recipe, q.Weights}, q.Weights[0].DType()
 	a := graph.Exp(graph.MulScalar(q.T, -0.5))
 	noise := graph.Sqrt(graph.OneMinus(graph.Square(a)))
@@ -80,7 +94,7 @@ func (n *Network) score(q ou.Query) *graph.Node {
 		perRow = l.block(yBlock, l.encode(yEncoder, y))
 	}
 
-	head := graph.ConvertDType(l.trunk(graph.Add(q.PerRow(perInput), perRow), nil), q.Y.DType())
+	head := graph.ConvertDType(l.meanTrunk(graph.Add(q.PerRow(perInput), perRow), masks), q.Y.DType())
 	if n.Recipe.Preconditioned {
 		head = graph.Sub(graph.Mul(a, head), graph.Mul(noise, q.Y))
 	}

@@ -104,7 +104,7 @@ func (r Recipe) WithSteps(steps int) Recipe {
 // Validate names the first setting that is out of range.
 func (r Recipe) Validate() error {
 	for _, size := range []struct {
-		name        string
+		name         string
 		value, limit int
 	}{{"Width", r.Width, 2048}, {"Depth", r.Depth, 32}, {"Frequencies", r.Frequencies, 16}, {"Times", r.Times, 512}} {
 		if size.value < 1 || size.value > size.limit {
