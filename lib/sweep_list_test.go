@@ -35,7 +35,7 @@ import (
 var functions = []any{
 	backend.CacheDir, backend.Describe, backend.Get,
 	baseline.DeepHetero, baseline.MCDropout, baseline.Train,
-	chain.Algorithm1, chain.Algorithm2,
+	chain.Algorithm1, chain.Algorithm2, chain.OracleBounds, chain.Typical,
 	chain.Diagnose, chain.Evaluate, chain.Exact, chain.MonteCarlo, chain.Sample, chain.Slopes, chain.TotalVariation,
 	chart.Calibration, chart.Contributions, chart.GapPaths, chart.Grid, chart.Intervals, chart.MechanismBars, chart.New,
 	chart.VarianceProfile,
