@@ -20,7 +20,8 @@ import (
 func TestTypicalSetsOfAGaussianHaveClosedForms(t *testing.T) {
 	const samples, risk = 4000, 0.9
 	grid := ou.Grid{0.1, 0.4, 1, 2}
-	p := chain.Problem{Score: constant(oracle.Normal(1, 0.5)).Score(unit), Solvers: solver.Paper()[:1], Grid: grid, Inputs: dataset.Rows(0.5)}
+	score := constant(oracle.Normal(1, 0.5)).Score(unit)
+	p := chain.Problem{Score: score, Solvers: solver.Paper()[:1], Grid: grid, Inputs: dataset.Rows(0.5)}
 	// The slope is −1/v_t at every y, so a trajectory keeps a limit always or never.
 	wide, sum := make([]float64, len(grid)), 0.0
 	for k := 1; k < len(grid); k++ {
