@@ -11,7 +11,7 @@ import (
 
 // Draw returns a table or a picture without writing a file. In a checkout it reads the shipped results.
 func ExampleTable() {
-	lab, err := study.Options{Budget: "standard"}.Open()
+	lab, err := study.Options{Budget: "standard", Reading: "log-noise"}.Open()
 	if err != nil {
 		log.Fatal(err)
 	}

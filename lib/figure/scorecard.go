@@ -130,32 +130,58 @@ func (e evidence) countLine() line {
 		return tInterval(counts)
 	}
 	theirs := each(e.tasks, func(task oracle.Task) study.Outcomes { return study.Outcomes{reportedOutcome(task)} })
-	l := newLine(bestQICE, "all", "tasks on which it is best", rule{above(1.5), points(1), study.Planted}, count(theirs, 0))
+	l := newLine(bestQICE, "all", "tasks on which it is best", rule{above(1.5), points(0.5), study.Planted}, count(theirs, 0))
 	l.ours[study.Sampled], l.control = overRuns(e.runs[study.Sampled]), overRuns(e.controls[study.Planted])
 	return l
 }
 
 // correlationLines has no line for R², which is the square of Pearson's r and so the same test.
+//
+// The paper's test pools tasks in their own units. A perfect network passes it: its gap and its error are both
+// sampling noise, which grows with the variance, while KL has no scale. So it is repeated with relative errors.
 func (e evidence) correlationLines(ctx context.Context, lab *study.Lab) (lines []line, _ error) {
-	var resampled [3]metric.Resampling
-	for i, all := range [][]study.Outcomes{e.runs[study.Sampled], e.runs[study.Exact], e.controls[study.Perfect]} {
-		var err error
-		if resampled[i], err = explain(ctx, lab, all); err != nil {
-			return nil, ctx.Err() // too few points to correlate, or a summary that does not vary
+	for _, relative := range []bool{false, true} {
+		var resampled [3]metric.Resampling
+		for i, all := range [][]study.Outcomes{e.runs[study.Sampled], e.runs[study.Exact], e.controls[study.Perfect]} {
+			if relative {
+				all = e.relativeErrors(all)
+			}
+			var err error
+			if resampled[i], err = explain(ctx, lab, all); err != nil {
+				return nil, ctx.Err() // too few points to correlate, or a summary that does not vary
+			}
 		}
-	}
-	for _, m := range correlationMeasures[:2] {
-		lead := func(c map[string]metric.Correlations) float64 {
-			return m.of(c[study.GapMean]) - m.of(c[study.KLPathMean])
+		for _, m := range correlationMeasures[:2] {
+			lead := func(c map[string]metric.Correlations) float64 {
+				return m.of(c[study.GapMean]) - m.of(c[study.KLPathMean])
+			}
+			of := func(r metric.Resampling) estimate {
+				mean, sd := lead(r.Estimate), m.of(r.LeadSD[study.GapMean][study.KLPathMean])
+				return estimate{metric.Spread{Mean: mean, SD: sd}, mean - 1.96*sd, mean + 1.96*sd}
+			}
+			const measure = ": the gap mean's minus KL's"
+			l := newLine(gapExplains, "all", m.name+measure, rule{above(0), twofold, study.Perfect}, lead(reportedCorrelations))
+			if relative {
+				l = newLine(gapExplains, "all", m.name+", with relative errors"+measure, rule{above(0), band{}, study.Perfect}, unknown)
+			}
+			l.ours, l.control = [2]estimate{of(resampled[0]), of(resampled[1])}, of(resampled[2])
+			lines = append(lines, l)
 		}
-		of := func(r metric.Resampling) estimate {
-			mean, sd := lead(r.Estimate), m.of(r.LeadSD[study.GapMean][study.KLPathMean])
-			return estimate{metric.Spread{Mean: mean, SD: sd}, mean - 1.96*sd, mean + 1.96*sd}
-		}
-		l := newLine(gapExplains, "all", m.name+": the gap mean's minus KL's", rule{above(0), twofold, study.Perfect},
-			lead(reportedCorrelations))
-		l.ours, l.control = [2]estimate{of(resampled[0]), of(resampled[1])}, of(resampled[2])
-		lines = append(lines, l)
 	}
 	return lines, nil
+}
+
+// relativeErrors returns a copy of some runs in which each variance MSE is divided by its task's mean σ⁴.
+func (e evidence) relativeErrors(all []study.Outcomes) (scaled []study.Outcomes) {
+	for t, task := range e.tasks {
+		size := rootMeanSquare(task.Vars(task.Inputs(600)))
+		scaled = append(scaled, each(all[t], func(o study.Outcome) study.Outcome {
+			o.Solvers = slices.Clone(o.Solvers)
+			for s := range o.Solvers {
+				o.Solvers[s].Accounting.Learned /= size * size
+			}
+			return o
+		}))
+	}
+	return scaled
 }

@@ -12,7 +12,7 @@ import (
 
 const verdictsCaption = `Each claim of the paper's section 4, judged by direction and by size. A claim gets the verdict that more
 than half of its tests get, and is otherwise mixed. The counts are of the tests' directions, by the paper's
-protocol and by quadrature. The [scorecard](#scorecard) has every test.`
+protocol and by quadrature. A test that its control passes counts as within noise. The [scorecard](#scorecard) has every test.`
 
 const scorecardCaption = `Each claim of the paper's section 4 as tests.
 
@@ -27,7 +27,7 @@ const scorecardCaption = `Each claim of the paper's section 4 as tests.
 The column paper is computed from the paper's tables, ours follows its Monte Carlo protocol, and exact is by
 quadrature, where the true mean stands in for the baselines. The columns no_dropout are run 1 with the
 dropout taken out. The columns paper_budget are run 1 with the score network trained as in Tables 6 and 7,
-on the tasks for which that network is stored.
+on the tasks for which that network is stored. Both are compared with the standard budget's baselines.
 
 **The reading was [chosen](#readings) by fitting Tables 1 and 10,** so agreement on RMSE, QICE and variance
 error is not independent evidence.`
@@ -57,11 +57,12 @@ func verdictsTable(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 		if len(tests) == 0 {
 			continue
 		}
-		directions, sizes := tally(tests, line.direction), tally(tests, line.size)
+		directions := tally(tests, func(l line) string { return strings.Replace(l.direction(), noEvidence, withinNoise, 1) })
+		sizes := tally(tests, line.size)
 		exact := tally(tests, func(l line) string { return l.rule.side.judge(l.ours[study.Exact]) })
 		controls := tally(tests, func(l line) string { return l.rule.side.judge(l.control) })
 		table.Rows = append(table.Rows, []any{claim,
-			directions.of[holds], directions.of[fails], directions.of[withinNoise] + directions.of[noEvidence],
+			directions.of[holds], directions.of[fails], directions.of[withinNoise],
 			exact.of[holds], exact.of[fails], exact.of[withinNoise], lab.Budget.Label(),
 			directions.majority(), distinct(tests, func(l line) string { return stem(l.measure) + " " + l.rule.side.String() }),
 			sizes.majority(), distinct(tests, func(l line) string { return l.rule.size.String() }),

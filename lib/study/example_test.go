@@ -11,11 +11,11 @@ import (
 
 // In a checkout this reads a shipped result. Elsewhere it trains the network first, once.
 func ExampleLab_Piece() {
-	lab, err := study.Options{Budget: "standard"}.Open()
+	lab, err := study.Options{Budget: "standard", Reading: "log-noise"}.Open()
 	if err != nil {
 		log.Fatal(err)
 	}
-	outcome, err := lab.Piece(context.Background(), oracle.Sine, 1, study.Exact)
+	outcome, err := lab.Piece(context.Background(), oracle.Sine, 2, study.Exact)
 	if err != nil {
 		log.Fatal(err)
 	}
