@@ -17,7 +17,8 @@ var (
 	Factors = Table{"factors", "The typical factor between our entries and the paper's: the geometric mean, over tasks, EM and " +
 		"PF-ODE, of the larger over the smaller. Entries are means over runs by the paper's protocol. The reading was " +
 		"chosen on the first three measures, with other seeds, and not on the gaps.", factorsTable}
-	Likeness = Table{"likeness", "The entries behind those factors, with their spread over runs.", likenessTable}
+	Likeness = Table{"likeness", "The entries behind those factors, with their spread over runs. true_score is the same protocol " +
+		"with the true score in the network's place.", likenessTable}
 )
 
 // replication lists the items that judge our copy of the study.
@@ -114,13 +115,21 @@ func likenessTable(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 		return chart.Table{}, err
 	}
 	table := chart.Table{Title: "Our entries beside the paper's",
-		Header: []string{"entry", "dataset", "paper", "ours", "ours_sd", "least", "greatest", "paper_budget", "dropout"}}
+		Header: []string{"entry", "dataset", "paper", "ours", "ours_sd", "least", "greatest", "paper_budget", "dropout", "true_score"}}
+	runs := lab.Budget.Runs
+	perfect, err := gather(lab.Budget.StudyTasks(), runs, func(task oracle.Task, n int) (study.Outcome, error) {
+		return lab.Control(ctx, task, n, study.Perfect)
+	})
+	if err != nil {
+		return chart.Table{}, err
+	}
 	for _, e := range entries() {
 		for t, task := range lab.Budget.StudyTasks() {
 			mean := func(c copies) any { return cell(stat.Mean(each(c.runs[t], e.value), nil)) }
 			ours := each(all[0].runs[t], e.value)
 			table.Rows = append(table.Rows, []any{e.name, task.Name, cell(e.value(reportedOutcome(task))), mean(all[0]),
-				cell(tInterval(ours).SD), cell(slices.Min(ours)), cell(slices.Max(ours)), mean(all[1]), mean(all[2])})
+				cell(tInterval(ours).SD), cell(slices.Min(ours)), cell(slices.Max(ours)), mean(all[1]), mean(all[2]),
+				cell(stat.Mean(each(perfect[t*runs:(t+1)*runs], e.value), nil))})
 		}
 	}
 	return naming(lab.Budget, table), nil

@@ -112,8 +112,13 @@ func predictions(name string, place int) Figure {
 		for column, findings := range run.Solvers {
 			solver, p := findings.Solver, findings.Panel
 			panels[column] = chart.Intervals(solver+": interval", solver, p.Interval, run.X, p.Targets)
-			panels[n+column] = chart.New(solver+": samples", "input x", "response y").
-				Points("data", run.X, p.Targets).Points(solver, run.X, p.Sample)
+			// One far sample would flatten the rest, so the axis is the density's, and the title counts what it leaves out.
+			low, high, title := p.Edges[0], p.Edges[len(p.Edges)-1], solver+": samples"
+			if beyond := floats.Count(func(y float64) bool { return y < low || y > high }, p.Sample); beyond > 0 {
+				title += fmt.Sprintf(", %d cut off", beyond)
+			}
+			panels[n+column] = chart.New(title, "input x", "response y").
+				Points("data", run.X, p.Targets).Points(solver, run.X, p.Sample).YRange(low, high)
 			panels[2*n+column] = chart.New(solver+": all samples", "response y", "density").
 				Histogram("data", p.Edges, p.Observed).Histogram(solver, p.Edges, p.Pooled)
 		}
