@@ -41,8 +41,8 @@ type candidate struct {
 	runs [][]study.Audition
 }
 
-// finalists came closest on two runs, and got five.
-var finalists = []string{"log-noise", "log-noise-from-11", "noise-15"}
+// finalists get five runs: two of the closest on two runs, and the form of each that samples from where it was trained.
+var finalists = []string{"log-noise", "log-noise-from-11", "noise-15", "noise-from-15"}
 
 func search(ctx context.Context, lab *study.Lab) (all []candidate, _ error) {
 	for _, reading := range study.Readings()[1:] {
