@@ -49,7 +49,7 @@ func (p *Plan) Integrate(ctx context.Context, settings Quadrature) ([]Result, er
 		finer := 1 << (2 * b.level)
 		q.resolution = max(settings.Resolution, min(settings.Resolution*float64(finer), 16))
 		// A parabola's misfit falls with the cube of its width.
-		tolerance := exactTolerance / max(math.Pow(settings.Resolution, 3), float64(finer))
+		tolerance := exactTolerance / max(settings.Resolution*settings.Resolution*settings.Resolution, float64(finer))
 		table := scoretable.Settings{Tolerance: tolerance, Cells: finer * finer, Checks: max(p.checks(), scoretable.EnoughChecks*finer)}
 		q.mover = &tableMover{table: scoretable.New(d, b.first, b.size, table)}
 		return q, q.begin()
