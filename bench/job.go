@@ -23,6 +23,8 @@ type job struct {
 	Updates                int
 	Inputs, Samples, Steps int
 	Direct                 bool
+	// Columns, if it is set, asks for a network with that many input columns.
+	Columns int
 }
 
 type timing struct {
@@ -77,18 +79,25 @@ func (j job) train(ctx context.Context) (t timing, err error) {
 	return t, err
 }
 
-// sample times the shipped Cubic-Step-Hetero network on its test inputs. Unlike the peer's, its time
-// includes compilation.
-func (j job) sample(ctx context.Context) (t timing, err error) {
-	lab, err := study.Options{Budget: "standard"}.Open()
+// problem is the shipped Cubic-Step-Hetero network on its test inputs.
+func (j job) problem(ctx context.Context) (p chain.Problem, err error) {
+	if j.Columns > 0 {
+		return wideProblem(ctx, j.Columns, j.Inputs)
+	}
+	lab, err := study.Options{Budget: "standard", Reading: study.Dropout.Name}.Open()
 	if err != nil {
-		return t, err
+		return p, err
 	}
 	run, err := lab.Run(ctx, oracle.CubicStep, 1)
 	if err != nil {
-		return t, err
+		return p, err
 	}
-	p, err := lab.Problem(run, run.Data.Test.X[:j.Inputs])
+	return lab.Problem(run, run.Data.Test.X[:j.Inputs])
+}
+
+// sample times the three solvers. Unlike the peer's, its time includes compilation.
+func (j job) sample(ctx context.Context) (t timing, err error) {
+	p, err := j.problem(ctx)
 	if err != nil {
 		return t, err
 	}

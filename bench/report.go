@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -30,6 +31,11 @@ func (p *pairs) add(peer, ours, peak float64) {
 	p.peer, p.ours, p.ratio, p.peak = append(p.peer, peer), append(p.ours, ours), append(p.ratio, peer/ours), max(p.peak, peak)
 }
 
+// sampling is the study's sampling at some of its inputs.
+func sampling(inputs int, direct bool) job {
+	return job{Inputs: inputs, Samples: studySamples, Steps: studySteps, Direct: direct}
+}
+
 func median(values []float64) float64 {
 	sorted := slices.Sorted(slices.Values(values))
 	return (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2
@@ -38,6 +44,8 @@ func median(values []float64) float64 {
 func reportRatios(ctx context.Context, python string, rounds, directInputs int) error {
 	train, direct, fast := &pairs{key: "train", work: updateWork}, &pairs{key: "sample_direct", work: studyWork},
 		&pairs{key: "sample_fast", work: studyWork}
+	wide, wideJob := &pairs{key: "8 columns", work: studyWork}, sampling(studyInputs, false)
+	wideJob.Columns = 8
 	var peerPeak, meanError, varianceError float64
 	for round := range rounds {
 		fmt.Fprintf(os.Stderr, "round %d of %d\n", round+1, rounds)
@@ -46,25 +54,28 @@ func reportRatios(ctx context.Context, python string, rounds, directInputs int) 
 		if err != nil {
 			return fmt.Errorf("the peer: %w", err)
 		}
-		ours, err := runAll(ctx, job{Updates: 60}, job{0, directInputs, studySamples, studySteps, true},
-			job{0, studyInputs, studySamples, studySteps, false})
+		ours, err := runAll(ctx, job{Updates: 60}, sampling(directInputs, true),
+			sampling(studyInputs, false), wideJob)
 		if err != nil {
 			return err
 		}
-		sampling := peer["sample_em_s"] + peer["sample_expint_s"] + peer["sample_pf-ode_s"]
+		peerSampling := peer["sample_em_s"] + peer["sample_expint_s"] + peer["sample_pf-ode_s"]
 		train.add(peer["train_step_s"], ours[0].Seconds, ours[0].peak)
-		direct.add(sampling, ours[1].Seconds*studyInputs/float64(directInputs), ours[1].peak)
-		fast.add(sampling, ours[2].Seconds, ours[2].peak)
+		direct.add(peerSampling, ours[1].Seconds*studyInputs/float64(directInputs), ours[1].peak)
+		fast.add(peerSampling, ours[2].Seconds, ours[2].peak)
+		wide.add(peerSampling, ours[3].Seconds, ours[3].peak)
 		peerPeak = max(peerPeak, peak)
 		meanError, varianceError = worstErrors(ours[2], ours[1])
 	}
 
-	fmt.Printf("Backend %s. Medians of %d paired runs. The peer's peak memory is %.0f MB.\n\n", backend.Describe().Name, rounds, peerPeak)
+	status := backend.Describe()
+	fmt.Printf("Backend %s, on a processor with %s. Matrix product: %s.\n", status.Name, backend.Instructions(),
+		cmp.Or(status.Product, "the backend's own"))
+	fmt.Printf("Medians of %d paired runs. The peer's peak memory is %.0f MB.\n\n", rounds, peerPeak)
 	fmt.Printf("%-14s %9s %11s %6s %14s %13s %16s %8s\n", "work", "JAX (s)", "varpath (s)", "ratio", "range", "JAX GFLOP/s",
 		"varpath GFLOP/s", "peak MB")
-	ratios := map[string]float64{}
-	for _, p := range []*pairs{train, direct, fast} {
-		ratios[p.key] = median(p.ratio)
+	ratios := map[string]float64{train.key: median(train.ratio), direct.key: median(direct.ratio), fast.key: median(fast.ratio)}
+	for _, p := range []*pairs{train, direct, fast, wide} {
 		fmt.Printf("%-14s %9.4g %11.4g %6.2f %14s %13.0f %16.0f %8.0f\n", p.key, median(p.peer), median(p.ours), median(p.ratio),
 			fmt.Sprintf("%.2f to %.2f", slices.Min(p.ratio), slices.Max(p.ratio)), p.work/median(p.peer), p.work/median(p.ours), p.peak)
 	}
@@ -93,7 +104,7 @@ func runAll(ctx context.Context, jobs ...job) ([]timing, error) {
 
 func reportScaling(ctx context.Context) error {
 	fmt.Printf("%-7s %7s %8s %6s %8s %7s %8s\n", "path", "inputs", "samples", "steps", "seconds", "growth", "peak MB")
-	for _, base := range []job{{0, 250, studySamples, studySteps, false}, {0, 20, studySamples, studySteps, true}} {
+	for _, base := range []job{sampling(250, false), sampling(20, true)} {
 		jobs := []job{base, base, base, base}
 		jobs[1].Inputs, jobs[2].Samples, jobs[3].Steps = 10*base.Inputs, 10*base.Samples, 10*base.Steps
 		timings, err := runAll(ctx, jobs...)
@@ -110,8 +121,8 @@ func reportScaling(ctx context.Context) error {
 
 func reportAlone(ctx context.Context) error {
 	const directInputs, fastInputs = 4, 64
-	timings, err := runAll(ctx, job{Updates: 5}, job{0, directInputs, studySamples, studySteps, true},
-		job{0, fastInputs, studySamples, studySteps, false})
+	timings, err := runAll(ctx, job{Updates: 5}, sampling(directInputs, true),
+		sampling(fastInputs, false))
 	if err != nil {
 		return err
 	}

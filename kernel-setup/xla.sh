@@ -2,6 +2,7 @@
 # Builds XLA's CPU plugin in the cache directory, for Linux on x86-64. `varpath setup` runs this
 # when no plugin loads. conda-forge's libtensorflow_cc contains XLA's compiler and CPU runtime,
 # and ships the source of the thin PJRT wrapper around them, so only the wrapper is compiled.
+# With the argument "upgrade", a plugin that works stays until the new one is ready.
 set -euo pipefail
 
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
@@ -11,6 +12,7 @@ source "$here/common.sh"
 plugin=$cache/xla/pjrt_c_api_cpu_plugin.so
 prefix=$cache/xla/tensorflow
 work=$cache/xla/build
+xsmm=$work/libxsmm
 xla=$prefix/include/tensorflow/third_party/xla
 read -ra cxx <<<"${CXX:-c++}"
 
@@ -37,31 +39,34 @@ compile() {
 }
 
 build() {
-  if [[ -e $plugin ]]; then
+  if [[ -e $plugin && $mode != upgrade ]]; then
     # Another set-up finished it while this one waited for the lock.
     [[ -n $replace ]] || return 0
     # The libraries may be what is damaged, so they are installed again too.
     rm -f "$prefix/.ready" "$plugin"
   fi
   create_env "$prefix" 'libtensorflow_cc=2.19.1=cpu*'
-  say "Compiling the XLA plugin (a minute or two)"
   rm -rf "$work"
+  # It is linked into the plugin. The build of version 2.0 needs a newer C library than Debian 12 has.
+  create_env "$xsmm" --no-deps libxsmm=1.17
+  say "Compiling the XLA plugin (a minute or two)"
   write_sources
   compile wrapper &
   # Background jobs ignore Ctrl-C, so the compiler would outlive this script.
   trap 'pkill -P $! 2>/dev/null; kill $! 2>/dev/null' EXIT
   compile entry
-  "${cxx[@]}" -std=c++17 -O2 -fPIC -c "$here/plugin/matmul.cc" -o "$work/matmul.o"
+  "${cxx[@]}" -std=c++17 -O2 -fPIC -w -I"$xsmm/include" -c "$here/plugin/matmul.cc" -o "$work/matmul.o"
   wait $!
   trap - EXIT
   # The run path is relative to the plugin, so no character of the cache's path can upset it.
-  "${cxx[@]}" -shared "$work"/{wrapper,entry,matmul}.o -o "$work/plugin.so" -Wl,--as-needed -Wl,-rpath,\$ORIGIN/tensorflow/lib \
+  "${cxx[@]}" -shared "$work"/{wrapper,entry,matmul}.o "$xsmm"/lib/libxsmm{,noblas}.a -o "$work/plugin.so" \
+    -Wl,--exclude-libs,ALL -Wl,--as-needed -Wl,-rpath,\$ORIGIN/tensorflow/lib \
     -L"$prefix/lib" -ltensorflow_cc -ltensorflow_framework -lprotobuf -ldl "$prefix"/lib/libabsl_*.so
   mv "$work/plugin.so" "$plugin"
   rm -rf "$work"
 }
 
 need_compiler "${cxx[0]}"
-replace=
+mode=${1:-} replace=
 [[ ! -e $plugin ]] || replace=1
 locked xla build

@@ -33,7 +33,7 @@ import (
 
 // functions lists every exported function. The sweep finds the methods of all types that these and the samples lead to.
 var functions = []any{
-	backend.CacheDir, backend.Describe, backend.Get,
+	backend.CacheDir, backend.Describe, backend.Get, backend.Instructions,
 	baseline.DeepHetero, baseline.MCDropout, baseline.Train,
 	chain.Algorithm1, chain.Algorithm2, chain.OracleBounds, chain.Typical,
 	chain.Diagnose, chain.Evaluate, chain.Exact, chain.MonteCarlo, chain.Sample, chain.Slopes, chain.TotalVariation,

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -60,6 +61,11 @@ func doctor(out io.Writer) error {
 	status := backend.Describe()
 	row("backend", status.Name)
 	row("plugin", status.Plugin)
+	row("processor", backend.Instructions())
+	row("product", cmp.Or(status.Product, "the backend's own"))
+	if outdated(status) {
+		row("warning", `An earlier release built this plugin. "varpath setup" builds a quicker one.`)
+	}
 	row("warning", status.Fallback)
 
 	for _, p := range prerequisites {

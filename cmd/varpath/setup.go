@@ -24,7 +24,7 @@ func newSetupCommand() *cobra.Command {
 		Short: "Install the XLA plugin in the cache directory",
 		Long: `Setup gets XLA, which computes at least 15 times faster than the pure Go backend.
 
-It does nothing if a plugin already loads, and replaces one of its own that does not. On Linux
+It keeps a plugin that loads, and replaces one of its own that is broken or outdated. On Linux
 x86-64 it builds the plugin from conda-forge's libtensorflow_cc, which needs a C++ compiler, one
 of micromamba, mamba and conda, and about 2 GB of disk. Elsewhere GoMLX's installer downloads one.
 It is safe to interrupt and repeat.`,
@@ -35,6 +35,8 @@ It is safe to interrupt and repeat.`,
 			switch {
 			case cuda || useInstaller:
 				err = downloadPlugin(cmd.Context(), cuda)
+			case outdated(backend.Describe()):
+				err = buildPlugin(cmd, "upgrade")
 			case backend.Describe().IsXLA:
 				_, err = fmt.Fprintf(cmd.OutOrStdout(), "XLA is ready (%s).\n", backend.Describe().Name)
 				return err
@@ -56,7 +58,13 @@ It is safe to interrupt and repeat.`,
 	return cmd
 }
 
-func buildPlugin(cmd *cobra.Command) error {
+// outdated says that the plugin in use is one that varpath built before it used LIBXSMM.
+func outdated(status backend.Status) bool {
+	cache, _ := backend.CacheDir() // without one, no plugin is ours
+	return status.Plugin == filepath.Join(cache, "xla", "pjrt_c_api_cpu_plugin.so") && status.Product == ""
+}
+
+func buildPlugin(cmd *cobra.Command, args ...string) error {
 	cache, err := backend.CacheDir()
 	if err != nil {
 		return err
@@ -69,7 +77,7 @@ func buildPlugin(cmd *cobra.Command) error {
 	if err := os.CopyFS(scripts, kernelsetup.XLA); err != nil {
 		return err
 	}
-	build := exec.CommandContext(cmd.Context(), "bash", filepath.Join(scripts, "xla.sh"))
+	build := exec.CommandContext(cmd.Context(), "bash", append([]string{filepath.Join(scripts, "xla.sh")}, args...)...)
 	build.Env = append(os.Environ(), "VARPATH_CACHE="+cache)
 	build.Stdout, build.Stderr = cmd.ErrOrStderr(), cmd.ErrOrStderr()
 	build.Cancel = func() error { return build.Process.Signal(os.Interrupt) }

@@ -29,6 +29,8 @@ type Status struct {
 	// Fallback tells the user why the slow backend is in use and what to do about it.
 	// It is empty on XLA, and when GOMLX_BACKEND made the choice.
 	Fallback string
+	// Product names the matrix product of the plugin that varpath builds. It is empty for any other, which uses its own.
+	Product string
 }
 
 // Get returns the process's backend, which is chosen by the first call. Do not finalize it.

@@ -78,7 +78,7 @@ func (p plugin) open() choice {
 	}
 	c := open(config)
 	if c.err == nil {
-		c.status.Name, c.status.Plugin = "xla:"+p.device, p.path
+		c.status.Name, c.status.Plugin, c.status.Product = "xla:"+p.device, p.path, p.product()
 	}
 	return c
 }

@@ -22,7 +22,7 @@ type Sampling struct {
 	// FirstInput is added to each input's index, so that a long list can be run in parts.
 	FirstInput int
 	// Direct runs every step as a GoMLX graph that evaluates the score at every sample. By default a scalar
-	// response's score is tabulated in y and interpolated, which is many times faster. The table is
+	// response's score is tabulated and interpolated, which is many times faster. The table is
 	// checked against the score, and an input at which it fails is sampled directly.
 	Direct bool
 	// Trajectories keeps the samples at every time.

@@ -3,6 +3,7 @@ package chain_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"runtime"
 	"slices"
@@ -142,5 +143,50 @@ func TestBadProblemsNameTheSetting(t *testing.T) {
 	cancel()
 	if _, err := chain.Sample(ctx, good, chain.Sampling{Samples: 50}); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled context gave %v", err)
+	}
+}
+
+// inX is −y plus a function of a scalar input, so that its inputs lie on the lattice.
+func inX(pull func(x *graph.Node) *graph.Node, inputs ...float64) chain.Problem {
+	score := ou.Score{Dim: 1, Condition: func(x []float64) ([]float64, error) { return x, nil },
+		Graph: func(q ou.Query) *graph.Node { return graph.Sub(pull(q.PerRow(q.X)), q.Y) }}
+	return chain.Problem{Score: score, Solvers: solver.Paper(), Grid: must(ou.Schedule{}.Grid(32)), Inputs: dataset.Rows(inputs...)}
+}
+
+func TestSharedTablesFollowAScoreThatIsRoughInX(t *testing.T) {
+	inputs := make([]float64, 300)
+	for i := range inputs {
+		inputs[i] = 0.1 * float64(i*7%300) / 300 // dense, and in no order
+	}
+	for name, pull := range map[string]func(x *graph.Node) *graph.Node{
+		"a jump": func(x *graph.Node) *graph.Node { return graph.MulScalar(graph.Sign(graph.AddScalar(x, -0.0501)), 0.2) },
+		"a bump between nodes": func(x *graph.Node) *graph.Node {
+			return graph.MulScalar(graph.Exp(graph.Neg(graph.Square(graph.DivScalar(graph.AddScalar(x, -0.039), 0.0005)))), 0.2)
+		},
+		"a wave in step with the nodes": func(x *graph.Node) *graph.Node {
+			return graph.MulScalar(graph.Sin(graph.MulScalar(x, 2*math.Pi/0.015432)), 0.2)
+		},
+		"no value at a node": func(x *graph.Node) *graph.Node { return graph.MulScalar(graph.Log(x), 0.01) },
+	} {
+		p := inX(pull, inputs[1:]...)
+		fast := must(chain.Sample(t.Context(), p, chain.Sampling{Samples: 20, Seed: 1}))
+		for s, direct := range must(chain.Sample(t.Context(), p, chain.Sampling{Samples: 20, Seed: 1, Direct: true})) {
+			for i, mean := range direct.Means() {
+				near(t, fmt.Sprintf("%s, %s, x = %.4f", name, direct.Solver, p.Inputs[i][0]), fast[s].Means()[i], mean, 0.005)
+			}
+		}
+	}
+}
+
+func TestFarSamplesMatchDirectSampling(t *testing.T) {
+	// PF-ODE drifts by x/2 for each unit of time, into the widest roots.
+	p := inX(func(x *graph.Node) *graph.Node { return x }, -20, -1, 0.9, 3)
+	fast := must(chain.Sample(t.Context(), p, chain.Sampling{Samples: 50, Seed: 1}))
+	for s, direct := range must(chain.Sample(t.Context(), p, chain.Sampling{Samples: 50, Seed: 1, Direct: true})) {
+		for i, samples := range direct.Samples {
+			for j, y := range samples {
+				near(t, direct.Solver+"'s sample", fast[s].Samples[i][j], y, 1e-9)
+			}
+		}
 	}
 }

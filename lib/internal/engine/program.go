@@ -53,7 +53,7 @@ func (p *Program) Run(kept []*tensors.Tensor, spent ...*tensors.Tensor) (outputs
 	}
 	err = Guard(func() error {
 		exec, err := p.execFor(arguments)
-		if err = cmp.Or(err, p.upload(kept)); err == nil {
+		if err = cmp.Or(err, p.upload(kept), p.upload(spent)); err == nil {
 			outputs, err = exec.Exec(args...)
 		}
 		return err
@@ -77,9 +77,9 @@ func (p *Program) execFor(arguments []shapes.Shape) (*graph.Exec, error) {
 }
 
 // upload puts tensors on the device. GoMLX does that at first use, but it checks a tensor without
-// its lock, so another goroutine could find a shared one half moved.
-func (p *Program) upload(shared []*tensors.Tensor) error {
-	for _, t := range shared {
+// its lock, so another goroutine could find a shared one half moved. It also records a stack trace for each.
+func (p *Program) upload(list []*tensors.Tensor) error {
+	for _, t := range list {
 		if _, err := t.Buffer(p.device, 0); err != nil {
 			return err
 		}

@@ -1,7 +1,6 @@
 package scoretable
 
 import (
-	"context"
 	"math"
 	"slices"
 
@@ -24,54 +23,61 @@ const (
 	EnoughChecks, loneFailures = 4, 10
 )
 
-type audit struct {
-	// times counts the times so far. The latest was at last, and gap before the one before it.
-	times     int
-	last, gap float64
-	drift     []float64
-	failed    []bool
-	failures  int
+// moment is one of a table's times: the count-th, and gap away from the one before.
+type moment struct {
+	t, gap float64
+	count  int
 }
 
-func newAudit(inputs int) audit {
-	return audit{drift: make([]float64, inputs), failed: make([]bool, inputs)}
-}
-
-func (a *audit) reach(t float64) {
-	if a.times++; a.times > 1 {
-		a.gap = math.Abs(t - a.last)
+func (m moment) next(t float64) moment {
+	if m.count == 0 {
+		return moment{t, 0, 1}
 	}
-	a.last = t
+	return moment{t, math.Abs(t - m.t), m.count + 1}
+}
+
+type audit struct {
+	Settings
+	// inputs are the device's inputs that are tabulated. The other slices follow it.
+	inputs   []int
+	drift    []float64
+	failed   []bool
+	failures int
+}
+
+func newAudit(inputs []int, settings Settings) audit {
+	return audit{Settings: settings, inputs: inputs, drift: make([]float64, len(inputs)), failed: make([]bool, len(inputs))}
 }
 
 // Missed marks the inputs at which the table is not to be trusted.
-func (tb *Table) Missed() []bool {
-	if tb.Checks < EnoughChecks && tb.failures > 1 && tb.failures*loneFailures > tb.size {
-		return slices.Repeat([]bool{true}, tb.size)
+func (a *audit) Missed() []bool {
+	if a.Checks < EnoughChecks && a.failures > 1 && a.failures*loneFailures > len(a.inputs) {
+		return slices.Repeat([]bool{true}, len(a.inputs))
 	}
-	return slices.Clone(tb.failed)
+	return slices.Clone(a.failed)
+}
+
+// checks are points to audit, each with its input's place in the table.
+type checks struct {
+	device.Points
+	places []int
 }
 
 // addChecks adds a root's points.
-func (tb *Table) addChecks(checks *device.Points, input int, from, to float64) {
-	_, offset := math.Modf(float64(tb.times)*math.Phi + float64(tb.first+input)*math.Sqrt2)
-	for n := range tb.Checks {
-		checks.Add(tb.first+input, 1, from+(to-from)*(float64(n)+offset)/float64(tb.Checks))
+func (a *audit) addChecks(c *checks, m moment, i int, from, to float64) {
+	_, offset := math.Modf(float64(m.count)*math.Phi + float64(a.inputs[i])*math.Sqrt2)
+	for n := range a.Checks {
+		c.Add(a.inputs[i], 1, from+(to-from)*(float64(n)+offset)/float64(a.Checks))
+		c.places = append(c.places, i)
 	}
 }
 
-func (tb *Table) check(ctx context.Context, t float64, at device.Points) error {
-	values, err := tb.values(ctx, t, at)
-	var tabulated []float64
-	for row, value := range values {
-		i := int(at.Owners[row]) - tb.first
-		tabulated = tb.curves[t][i].At(tabulated, at.Y[row:row+1], false)
-		miss := math.Abs(tabulated[0] - value)
-		tb.drift[i] += miss * tb.gap / float64(tb.Checks*max(bulkRoots, tb.curves[t][i].audited))
-		if !tb.failed[i] && (miss > maxError*allowed(tb.Tolerance, t, value) || tb.drift[i] > maxDrift*tb.Tolerance) {
-			tb.failed[i] = true
-			tb.failures++
-		}
+// judge takes the score's value at one check, and the table's miss there. With those of the other roots, it stands for a gap in time.
+func (a *audit) judge(i int, t, value, miss, gap float64, roots int) {
+	miss = math.Abs(miss)
+	a.drift[i] += miss * gap / float64(a.Checks*max(bulkRoots, roots))
+	if !a.failed[i] && (miss > maxError*allowed(a.Tolerance, t, value) || a.drift[i] > maxDrift*a.Tolerance) {
+		a.failed[i] = true
+		a.failures++
 	}
-	return err
 }

@@ -60,6 +60,16 @@ func (c *cell) piece() piece {
 	}
 }
 
+// at evaluates one of the piece's polynomials.
+func (p *piece) at(y float64, a *[5]float64) float64 {
+	u := (y - p.centre) * p.scale
+	return a[0] + u*(a[1]+u*(a[2]+u*(a[3]+u*a[4])))
+}
+
+func sortPieces(pieces []piece) {
+	slices.SortFunc(pieces, func(a, b piece) int { return cmp.Compare(a.high, b.high) })
+}
+
 // Curve is the score over the roots first ≤ r < end.
 type Curve struct {
 	first, end int
@@ -109,7 +119,7 @@ func (c *Curve) even() (first, end int) {
 }
 
 func (c *Curve) index() {
-	slices.SortFunc(c.pieces, func(a, b piece) int { return cmp.Compare(a.high, b.high) })
+	sortPieces(c.pieces)
 	first, end := c.even()
 	c.buckets = make([]int32, (end-first)*bucketsPerRoot)
 	p := 0
@@ -138,12 +148,11 @@ func (c *Curve) At(dst, points []float64, coarse bool) []float64 {
 		} else {
 			p = sort.Search(len(pieces)-1, func(p int) bool { return y <= pieces[p].high })
 		}
-		piece := &pieces[p]
-		u, a := (y-piece.centre)*piece.scale, &piece.fine
+		a := &pieces[p].fine
 		if coarse {
-			a = &piece.coarse
+			a = &pieces[p].coarse
 		}
-		dst[i] = a[0] + u*(a[1]+u*(a[2]+u*(a[3]+u*a[4])))
+		dst[i] = pieces[p].at(y, a)
 	}
 	return dst
 }

@@ -22,18 +22,17 @@ type Settings struct {
 	Cells, Checks int
 }
 
-// Table holds the score's curves for a run of inputs. All solvers and samples share it.
+// Table holds the score's curves for some inputs. All solvers and samples share it.
 type Table struct {
-	Settings
-	device      *device.Device
-	first, size int
-	curves      map[float64][]Curve
+	device *device.Device
+	curves map[float64][]Curve
+	latest moment
 	audit
 }
 
-// New returns an empty table for size inputs, from the device's input first on.
-func New(d *device.Device, first, size int, settings Settings) *Table {
-	return &Table{Settings: settings, device: d, first: first, size: size, curves: map[float64][]Curve{}, audit: newAudit(size)}
+// New returns an empty table for some of a device's inputs.
+func New(d *device.Device, inputs []int, settings Settings) *Table {
+	return &Table{device: d, curves: map[float64][]Curve{}, audit: newAudit(inputs, settings)}
 }
 
 // ForgetAfter drops the curves that a chain at time t has left behind.
@@ -45,13 +44,6 @@ func (tb *Table) ForgetAfter(t float64) {
 	}
 }
 
-// growing is a cell whose nodes are being evaluated.
-type growing struct {
-	cell
-	input     int
-	tolerance float64
-}
-
 // Request is the points at which one chain needs the score. The core is the part of them that holds
 // nearly all of the mass: beyond it lie quadrature's far tails, where a rougher table does no harm.
 type Request struct{ Points, Core []float64 }
@@ -61,17 +53,17 @@ const tailTolerance = 30
 // Cover extends the curves at time t over some lists of requests, each indexed by the table's inputs.
 func (tb *Table) Cover(ctx context.Context, t float64, lists ...[]Request) ([]Curve, error) {
 	if tb.curves[t] == nil {
-		tb.curves[t] = make([]Curve, tb.size)
-		tb.reach(t)
+		tb.curves[t] = make([]Curve, len(tb.inputs))
+		tb.latest = tb.latest.next(t)
 	}
 	curves := tb.curves[t]
 	var cells []growing
-	var checks device.Points
+	var checks checks
 	for i := range curves {
 		low, high, coreLow, coreHigh := extent(lists, i)
 		if !(max(-coreLow, coreHigh) <= coreLimit && max(-low, high) <= tailLimit) {
 			return nil, fmt.Errorf("the chain diverged at input %d, t = %.4g: its mass spans y = %.3g to %.3g, past the limit of ±%d "+
-				"standard deviations; check the Score, or use a Grid with more steps", tb.first+i, t, low, high, coreLimit)
+				"standard deviations; check the Score, or use a Grid with more steps", tb.inputs[i], t, low, high, coreLimit)
 		}
 		for _, root := range curves[i].widen(low, high) {
 			from, to := edge(root), edge(root+1)
@@ -83,17 +75,21 @@ func (tb *Table) Cover(ctx context.Context, t float64, lists ...[]Request) ([]Cu
 			for n := range tb.Cells {
 				cells = append(cells, growing{cell{low: share(n), high: share(n + 1)}, i, tb.Tolerance})
 			}
-			tb.addChecks(&checks, i, from, to)
+			tb.addChecks(&checks, tb.latest, i, from, to)
 			curves[i].audited++
 		}
 	}
-	for nodes := []int{0, 1, 2, 3, 4}; len(cells) > 0; nodes = []int{1, 3} {
-		if err := tb.evaluate(ctx, t, cells, nodes); err != nil {
-			return nil, err
-		}
-		cells = settle(t, cells, curves)
+	if err := fit(ctx, tb.device, t, cells, tb.inputs, curves); err != nil {
+		return nil, err
 	}
-	return curves, tb.check(ctx, t, checks)
+	values, err := scoreAt(ctx, tb.device, t, checks.Points)
+	var tabulated []float64
+	for row, value := range values {
+		i := checks.places[row]
+		tabulated = curves[i].At(tabulated, checks.Y[row:row+1], false)
+		tb.judge(i, t, value, tabulated[0]-value, tb.latest.gap, curves[i].audited)
+	}
+	return curves, err
 }
 
 // extent returns the ranges of an input's points, and of their cores.
@@ -119,59 +115,4 @@ func Span(values []float64) (low, high float64) {
 		}
 	}
 	return low, high
-}
-
-// values returns the score itself at some points.
-func (tb *Table) values(ctx context.Context, t float64, at device.Points) ([]float64, error) {
-	values, err := tb.device.Values(ctx, t, at)
-	for row, v := range values {
-		if math.IsNaN(v) || math.IsInf(v, 0) {
-			return nil, fmt.Errorf("the Score is %g at input %d, t = %.4g, y = %.4g", v, at.Owners[row], t, at.Y[row])
-		}
-	}
-	return values, err
-}
-
-// allowed is the error that a value may have. Halving cannot remove a float32 network's rounding error.
-func allowed(tolerance, t, value float64) float64 {
-	return tolerance/math.Sqrt(t) + 1e-6*math.Abs(value)
-}
-
-// evaluate fills in some nodes of every cell, in one batch. Neighbours share the node between them.
-func (tb *Table) evaluate(ctx context.Context, t float64, cells []growing, nodes []int) error {
-	var at device.Points
-	rows := make([]int, 0, len(cells)*len(nodes))
-	for c := range cells {
-		for _, n := range nodes {
-			shared := n == 0 && c > 0 && cells[c-1].input == cells[c].input && cells[c-1].high == cells[c].low
-			if y := cells[c].node(n); !shared {
-				if n == 4 {
-					y = cells[c].high
-				}
-				at.Add(tb.first+cells[c].input, 1, y)
-			}
-			rows = append(rows, len(at.Y)-1)
-		}
-	}
-	values, err := tb.values(ctx, t, at)
-	if err != nil {
-		return err
-	}
-	for j, row := range rows {
-		cells[j/len(nodes)].values[nodes[j%len(nodes)]] = values[row]
-	}
-	return nil
-}
-
-// settle moves the cells that fit into their curves, and returns the halves of the others.
-func settle(t float64, cells []growing, curves []Curve) (halves []growing) {
-	for _, c := range cells {
-		if c.misfit() <= allowed(c.tolerance, t, c.values[2]) || c.high-c.low <= narrowestCell {
-			curves[c.input].pieces = append(curves[c.input].pieces, c.piece())
-			continue
-		}
-		left, right := c.halves()
-		halves = append(halves, growing{left, c.input, c.tolerance}, growing{right, c.input, c.tolerance})
-	}
-	return halves
 }

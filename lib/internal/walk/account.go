@@ -35,7 +35,7 @@ func (p *Plan) account(ctx context.Context, d *device.Device, b block, tr *track
 	dim := p.Score.Dim
 	var means device.Points
 	for i := range tr.clouds {
-		means.Add(b.first+i, dim, tr.clouds[i].vectorMean(tr.clouds[i].y, dim)...)
+		means.Add(b.inputs[i], dim, tr.clouds[i].vectorMean(tr.clouds[i].y, dim)...)
 	}
 	lines, err := linearize(ctx, d, tr.steps[k], means)
 	if err != nil {
@@ -44,11 +44,11 @@ func (p *Plan) account(ctx context.Context, d *device.Device, b block, tr *track
 	for i, line := range lines {
 		c, mean := &tr.clouds[i], means.Y[i*dim:(i+1)*dim]
 		if dim == 1 {
-			c.account(&result.Paths[b.first+i], k, tr.steps[k].Noise, mean[0], line[0], line[1], p.Regression)
+			c.account(&result.Paths[b.inputs[i]], k, tr.steps[k].Noise, mean[0], line[0], line[1], p.Regression)
 			continue
 		}
-		if err := c.accountMatrix(&result.MatrixPaths[b.first+i], k, tr.steps[k].Noise, mean, line, p.Regression); err != nil {
-			return fmt.Errorf("input %d, t = %.4g: %w", b.first+i, p.Grid[k], err)
+		if err := c.accountMatrix(&result.MatrixPaths[b.inputs[i]], k, tr.steps[k].Noise, mean, line, p.Regression); err != nil {
+			return fmt.Errorf("input %d, t = %.4g: %w", b.inputs[i], p.Grid[k], err)
 		}
 	}
 	return nil

@@ -31,7 +31,7 @@ func (m *directMover) move(ctx context.Context, k int, tracks []*track) (err err
 	for _, tr := range tracks {
 		m.at = device.Points{Y: m.at.Y[:0], Owners: m.at.Owners[:0]}
 		for i := range tr.clouds {
-			m.at.Add(m.block.first+i, dim, tr.clouds[i].y...)
+			m.at.Add(m.block.inputs[i], dim, tr.clouds[i].y...)
 		}
 		if m.results, err = m.device.Step(ctx, tr.steps[k], m.at, m.results); err != nil {
 			return err
@@ -47,14 +47,14 @@ func (m *directMover) move(ctx context.Context, k int, tracks []*track) (err err
 			// Past this size a variance would overflow.
 			if low, high := scoretable.Span(c.moved); !(math.Max(-low, high) < 1e30) {
 				return fmt.Errorf("the %s chain diverged at input %d, t = %.4g: check the Score, or use a Grid with more steps",
-					tr.name, m.block.first+i, tr.steps[k].Stages[0].Time)
+					tr.name, m.block.inputs[i], tr.steps[k].Stages[0].Time)
 			}
 		}
 	}
 	return nil
 }
 
-func (m *directMover) missed() []bool { return make([]bool, m.block.size) }
+func (m *directMover) missed() []bool { return make([]bool, len(m.block.inputs)) }
 
 // tableMover runs each step on the score's table.
 type tableMover struct {

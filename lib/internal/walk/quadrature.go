@@ -44,14 +44,15 @@ func (p *Plan) Integrate(ctx context.Context, settings Quadrature) ([]Result, er
 			results[s].Laws = Matrix[Nodes](len(p.Conditions), len(p.Grid))
 		}
 	}
-	return results, p.walk(ctx, "quadrature", int(settings.Resolution*LawNodes), func(d *device.Device, b block) (method, []*track) {
-		q := &integrator{plan: p, settings: settings, device: d, block: b, results: results, doubtful: make([]bool, b.size)}
+	nodes := int(settings.Resolution * LawNodes)
+	return results, p.walk(ctx, "quadrature", nodes, scoretable.Lattice{}, func(d *device.Device, b block) (method, []*track) {
+		q := &integrator{plan: p, settings: settings, device: d, block: b, results: results, doubtful: make([]bool, len(b.inputs))}
 		finer := 1 << (2 * b.level)
 		q.resolution = max(settings.Resolution, min(settings.Resolution*float64(finer), 16))
 		// A parabola's misfit falls with the cube of its width.
 		tolerance := exactTolerance / max(settings.Resolution*settings.Resolution*settings.Resolution, float64(finer))
 		table := scoretable.Settings{Tolerance: tolerance, Cells: finer * finer, Checks: max(p.checks(), scoretable.EnoughChecks*finer)}
-		q.mover = &tableMover{table: scoretable.New(d, b.first, b.size, table)}
+		q.mover = &tableMover{table: scoretable.New(d, b.inputs, table)}
 		return q, q.begin()
 	})
 }
@@ -82,7 +83,7 @@ func (q *integrator) begin() (tracks []*track) {
 			tr := q.plan.newTrack(s, q.block)
 			tr.coarse = coarse
 			for i := range tr.clouds {
-				tr.clouds[i] = q.rule(tr).normal(q.plan.Start(q.block.first + i))
+				tr.clouds[i] = q.rule(tr).normal(q.plan.Start(q.block.inputs[i]))
 			}
 			tracks = append(tracks, tr)
 		}
@@ -98,11 +99,11 @@ func (q *integrator) unresolved() []bool {
 	return again
 }
 
-func (q *integrator) inject(k int, tracks []*track) error {
+func (q *integrator) inject(_ context.Context, k int, tracks []*track) error {
 	for _, tr := range tracks {
 		for i := range tr.clouds {
 			if err := q.rule(tr).spread(&tr.clouds[i], tr.steps[k].Noise, tr.steps[k-1].Noise); err != nil {
-				return fmt.Errorf("the %s chain at input %d, t = %.4g: %w", tr.name, q.block.first+i, q.plan.Grid[k], err)
+				return fmt.Errorf("the %s chain at input %d, t = %.4g: %w", tr.name, q.block.inputs[i], q.plan.Grid[k], err)
 			}
 		}
 	}
@@ -112,7 +113,7 @@ func (q *integrator) inject(k int, tracks []*track) error {
 func (q *integrator) record(ctx context.Context, k int, tracks []*track) error {
 	if i := slices.Index(q.missed(), true); i >= 0 && q.block.level == lastLevel {
 		return fmt.Errorf("quadrature cannot resolve the Score at input %d, t = %.4g: it has features in y that are too narrow "+
-			"for the finest table; use MonteCarlo", q.block.first+i, q.plan.Grid[k])
+			"for the finest table; use MonteCarlo", q.block.inputs[i], q.plan.Grid[k])
 	}
 	for s := range q.results {
 		fine, coarse, result := tracks[2*s], tracks[2*s+1], &q.results[s]
@@ -122,7 +123,7 @@ func (q *integrator) record(ctx context.Context, k int, tracks []*track) error {
 			}
 		}
 		for i := range fine.clouds {
-			input := q.block.first + i
+			input := q.block.inputs[i]
 			if err := q.compare(k, i, fine, coarse, result); err != nil {
 				return err
 			}
@@ -139,7 +140,7 @@ func (q *integrator) record(ctx context.Context, k int, tracks []*track) error {
 
 // compare sets an input's moments at t_k, and their errors from the coarse run.
 func (q *integrator) compare(k, i int, fine, coarse *track, result *Result) error {
-	path := &result.Paths[q.block.first+i]
+	path := &result.Paths[q.block.inputs[i]]
 	path.Mean[k], path.Var[k] = fine.clouds[i].moments()
 	mean, variance := coarse.clouds[i].moments()
 	path.MeanErr[k], path.VarErr[k] = math.Abs(mean-path.Mean[k]), math.Abs(variance-path.Var[k])
@@ -153,7 +154,7 @@ func (q *integrator) compare(k, i int, fine, coarse *track, result *Result) erro
 		q.doubtful[i] = q.doubtful[i] || !(path.VarErr[k] <= goodError*path.Var[k])
 	} else if !(path.VarErr[k] <= worstError*path.Var[k]) {
 		return fmt.Errorf("quadrature cannot resolve the %s chain at input %d, t = %.4g: its two finest rules give the variances "+
-			"%.4g and %.4g; use MonteCarlo", fine.name, q.block.first+i, q.plan.Grid[k], path.Var[k], variance)
+			"%.4g and %.4g; use MonteCarlo", fine.name, q.block.inputs[i], q.plan.Grid[k], path.Var[k], variance)
 	}
 	return nil
 }

@@ -33,7 +33,7 @@ type Sampling struct {
 // sampleTolerance keeps the table's effect on a mean or variance far below that of 200 samples' noise.
 const sampleTolerance = 1e-2
 
-// Sample runs the plan on samples. An input whose score the table misses is sampled again, directly.
+// Sample runs the plan on samples. An input whose score a table misses is sampled again, in the end directly.
 func (p *Plan) Sample(ctx context.Context, settings Sampling) ([]Result, error) {
 	dim, results := p.Score.Dim, make([]Result, len(p.Steps))
 	for s := range results {
@@ -46,11 +46,22 @@ func (p *Plan) Sample(ctx context.Context, settings Sampling) ([]Result, error) 
 			results[s].Trajectories = Matrix[[]float64](len(p.Conditions), len(p.Grid))
 		}
 	}
-	return results, p.walk(ctx, "sampling", settings.Samples*dim, func(d *device.Device, b block) (method, []*track) {
+	// An input that is unresolved goes on to the next way that applies: a sheet, a table, and the score itself.
+	tabulated := !settings.Direct && dim == 1
+	var lattice scoretable.Lattice
+	sheets := 0
+	if tabulated && !settings.Paths {
+		lattice, sheets = scoretable.NewLattice(p.Conditions), 1
+	}
+	table := scoretable.Settings{Tolerance: sampleTolerance, Cells: 1, Checks: p.checks()}
+	points := settings.Samples * dim
+	return results, p.walk(ctx, "sampling", points, lattice, func(d *device.Device, b block) (method, []*track) {
 		s := &sampler{mover: &directMover{device: d, block: b}, plan: p, settings: settings, device: d, block: b, results: results}
-		if !settings.Direct && dim == 1 && b.level == 0 {
-			table := scoretable.Settings{Tolerance: sampleTolerance, Cells: 1, Checks: p.checks()}
-			s.mover = &tableMover{table: scoretable.New(d, b.first, b.size, table)}
+		switch {
+		case b.level < sheets:
+			return &sheetSampler{sampler: s, sheet: scoretable.NewSheet(d, b.inputs, lattice, table)}, s.begin()
+		case b.level == sheets && tabulated:
+			s.mover = &tableMover{table: scoretable.New(d, b.inputs, table)}
 		}
 		return s, s.begin()
 	})
@@ -78,15 +89,15 @@ func (s *sampler) begin() []*track {
 		tracks[n] = s.plan.newTrack(n, s.block)
 		s.noisy = s.noisy || slices.ContainsFunc(tracks[n].steps, func(step solver.Tableau) bool { return step.Noise > 0 })
 	}
-	s.streams = Matrix[rand.PCG](s.block.size, s.settings.Samples)
+	s.streams = Matrix[rand.PCG](len(s.block.inputs), s.settings.Samples)
 	s.z = make([]float64, s.settings.Samples*s.plan.Score.Dim)
 	start := equallyWeighted(s.z, s.plan.Score.Dim)
 	for i, streams := range s.streams {
 		for j := range streams {
-			streams[j] = seed.Source(s.settings.Seed, seed.Chain, s.settings.FirstInput+s.block.first+i, j)
+			streams[j] = seed.Source(s.settings.Seed, seed.Chain, s.settings.FirstInput+s.block.inputs[i], j)
 		}
 		s.draw(i)
-		mean, sd := s.plan.Start(s.block.first + i)
+		mean, sd := s.plan.Start(s.block.inputs[i])
 		floats.Scale(sd, s.z)
 		floats.AddConst(mean, s.z)
 		for _, tr := range tracks {
@@ -99,26 +110,30 @@ func (s *sampler) begin() []*track {
 
 // draw fills z with the next standard normal draws of an input's samples.
 func (s *sampler) draw(i int) {
-	dim := s.plan.Score.Dim
-	for j := range s.streams[i] {
-		random := rand.New(&s.streams[i][j])
-		for d := range dim {
-			s.z[j*dim+d] = random.NormFloat64()
+	streams, z, dim := s.streams[i], s.z, s.plan.Score.Dim
+	for d := range dim {
+		for j := range streams {
+			z[j*dim+d] = rand.New(&streams[j]).NormFloat64()
 		}
 	}
 }
 
-func (s *sampler) inject(k int, tracks []*track) error {
-	for i := range s.block.size {
-		if s.noisy {
-			s.draw(i)
-		}
-		if s.noisy && s.settings.Paired {
-			first := slices.Clone(s.z)
-			s.draw(i)
-			floats.Add(s.z, first)
-			floats.Scale(1/math.Sqrt2, s.z)
-		}
+// drawStep is draw for one step's noise.
+func (s *sampler) drawStep(i int) {
+	if s.noisy {
+		s.draw(i)
+	}
+	if s.noisy && s.settings.Paired {
+		first := slices.Clone(s.z)
+		s.draw(i)
+		floats.Add(s.z, first)
+		floats.Scale(1/math.Sqrt2, s.z)
+	}
+}
+
+func (s *sampler) inject(_ context.Context, k int, tracks []*track) error {
+	for i := range s.block.inputs {
+		s.drawStep(i)
 		for _, tr := range tracks {
 			c := &tr.clouds[i]
 			floats.AddScaledTo(c.y, c.moved, math.Sqrt(tr.steps[k].Noise), s.z)
@@ -136,7 +151,7 @@ func (s *sampler) record(ctx context.Context, k int, tracks []*track) error {
 			}
 		}
 		for i := range tr.clouds {
-			c, input := &tr.clouds[i], s.block.first+i
+			c, input := &tr.clouds[i], s.block.inputs[i]
 			if result.Trajectories != nil {
 				result.Trajectories[input][k] = slices.Clone(c.y)
 			}

@@ -10,13 +10,14 @@ import (
 
 	"github.com/varpath/varpath/lib/internal/device"
 	"github.com/varpath/varpath/lib/internal/engine"
+	"github.com/varpath/varpath/lib/internal/scoretable"
 	"github.com/varpath/varpath/lib/progress"
 	"github.com/varpath/varpath/lib/solver"
 )
 
-// block is a run of inputs that walk the grid together. Memory follows its size, not the problem's.
+// block is some inputs that walk the grid together. Memory follows its size, not the problem's.
 type block struct {
-	first, size int
+	inputs []int
 	// level counts the earlier walks that did not resolve the score at these inputs.
 	level int
 }
@@ -36,7 +37,7 @@ type method interface {
 	// record sees the clouds at t_k, already moved by step k.
 	record(ctx context.Context, k int, tracks []*track) error
 	// inject adds step k's noise to the moved points, which gives the clouds at t_{k−1}.
-	inject(k int, tracks []*track) error
+	inject(ctx context.Context, k int, tracks []*track) error
 	// unresolved marks the inputs whose results cannot be trusted, and need a walk at the next level.
 	unresolved() []bool
 }
@@ -45,12 +46,17 @@ type method interface {
 const (
 	maxBlockInputs = 2048
 	maxBlockPoints = 1 << 18
+	// Blocks of neighbours differ in cost, so the cores need more of them to end together.
+	maxOrderedInputs = 512
 )
 
 // walk runs every block from t_K to t_0, as many at once as there are cores.
 // A chain holds about points points, and begin returns a block's method and its tracks at t_K.
-func (p *Plan) walk(ctx context.Context, task string, points int, begin func(*device.Device, block) (method, []*track)) error {
-	d, err := device.New(p.Score, p.Conditions)
+// The lattice orders the inputs, and adds its nodes to the device's.
+func (p *Plan) walk(ctx context.Context, task string, points int, lattice scoretable.Lattice,
+	begin func(*device.Device, block) (method, []*track),
+) error {
+	d, err := device.New(p.Score, slices.Concat(p.Conditions, lattice.Nodes))
 	if err != nil {
 		return err
 	}
@@ -59,16 +65,20 @@ func (p *Plan) walk(ctx context.Context, task string, points int, begin func(*de
 	// With very many samples an input, memory is the limit and not the cores.
 	workers = max(1, min(workers, MaxSamples/(points*len(p.Steps))))
 	// Blocks are equal, and as many for each worker.
-	rounds := 1 + (inputs-1)/(workers*max(1, min(maxBlockInputs, maxBlockPoints/points)))
+	largest := min(maxBlockInputs, maxBlockPoints/points)
+	if lattice.Nodes != nil {
+		largest = min(largest, maxOrderedInputs)
+	}
+	rounds := 1 + (inputs-1)/(workers*max(1, largest))
 	size := 1 + (inputs-1)/(workers*rounds)
 	meter := meter{ctx: ctx, task: task, total: inputs * len(p.Grid)}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(workers)
-	for first := 0; first < inputs; first += size {
+	for some := range slices.Chunk(lattice.Order(inputs), size) {
 		group.Go(func() error {
 			return engine.Guard(func() error {
 				w := walker{p, &meter, func(b block) (method, []*track) { return begin(d, b) }}
-				return w.resolve(ctx, block{first: first, size: min(size, inputs-first)})
+				return w.resolve(ctx, block{inputs: some})
 			})
 		})
 	}
@@ -94,28 +104,32 @@ func (w walker) resolve(ctx context.Context, b block) error {
 	k, err := w.plan.Grid.Steps(), error(nil)
 	for ; k >= 0 && err == nil && slices.Contains(m.unresolved(), false); k-- {
 		err = step(ctx, m, k, tracks)
-		w.meter.add(b.size)
+		w.meter.add(len(b.inputs))
 	}
 	again := m.unresolved()
 	if !slices.Contains(again, true) {
 		return err
 	}
-	w.meter.add(-b.size * (w.plan.Grid.Steps() - k))
-	for first, end := 0, 0; first < b.size; first = end {
-		for end = first + 1; end < b.size && again[end] == again[first]; end++ {
+	w.meter.add(-len(b.inputs) * (w.plan.Grid.Steps() - k))
+	finer, others := block{level: b.level + 1}, block{level: b.level}
+	for i, input := range b.inputs {
+		if again[i] {
+			finer.inputs = append(finer.inputs, input)
+		} else {
+			others.inputs = append(others.inputs, input)
 		}
-		part := block{b.first + first, end - first, b.level}
-		if again[first] {
-			part.level++
-		} else if err == nil {
-			w.meter.add(part.size * len(w.plan.Grid))
-			continue
-		}
-		// After a failure the other inputs are walked again too: an unresolved one may have caused it.
-		if err := w.resolve(ctx, part); err != nil {
+	}
+	// A finer walk needs more memory for each input.
+	for some := range slices.Chunk(finer.inputs, 1+len(b.inputs)/4) {
+		if err := w.resolve(ctx, block{some, finer.level}); err != nil {
 			return err
 		}
 	}
+	if err != nil && len(others.inputs) > 0 {
+		// After a failure the other inputs are walked again too: an unresolved one may have caused it.
+		return w.resolve(ctx, others)
+	}
+	w.meter.add(len(others.inputs) * len(w.plan.Grid))
 	return nil
 }
 
@@ -129,11 +143,11 @@ func step(ctx context.Context, m method, k int, tracks []*track) error {
 	if err := m.record(ctx, k, tracks); err != nil || k == 0 {
 		return err
 	}
-	return m.inject(k, tracks)
+	return m.inject(ctx, k, tracks)
 }
 
 func (p *Plan) newTrack(s int, b block) *track {
-	return &track{name: p.Names[s], steps: p.Steps[s], clouds: make([]cloud, b.size)}
+	return &track{name: p.Names[s], steps: p.Steps[s], clouds: make([]cloud, len(b.inputs))}
 }
 
 // meter reports each whole percent of a task that several goroutines share.

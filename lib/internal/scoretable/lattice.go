@@ -1,0 +1,58 @@
+package scoretable
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// latticeStep is the distance between nodes in x, which a network sees standardized.
+// It is no round number, so that evenly spaced features cannot all hide between the nodes.
+const latticeStep = 0.015432
+
+// Lattice holds fixed nodes around inputs that are single numbers, so that neighbours can share the score's values.
+// The zero Lattice has none, and every input is then tabulated by itself.
+type Lattice struct {
+	// Nodes are further inputs for the device, to follow the problem's.
+	Nodes  [][]float64
+	places []place
+}
+
+// place is where an input lies: among three nodes, at a position from 0 to 2.
+type place struct {
+	nodes    [3]int
+	x, among float64
+}
+
+// NewLattice returns the lattice for a problem's conditions.
+func NewLattice(conditions [][]float64) (l Lattice) {
+	if slices.ContainsFunc(conditions, func(c []float64) bool { return len(c) != 1 || !(math.Abs(c[0]) < 1e6) }) {
+		return l
+	}
+	owners := map[float64]int{}
+	for _, c := range conditions {
+		first := 2 * math.Floor(c[0]/latticeStep/2)
+		p := place{x: c[0], among: c[0]/latticeStep - first}
+		for n := range p.nodes {
+			x := (first + float64(n)) * latticeStep
+			if _, known := owners[x]; !known {
+				owners[x], l.Nodes = len(conditions)+len(l.Nodes), append(l.Nodes, []float64{x})
+			}
+			p.nodes[n] = owners[x]
+		}
+		l.places = append(l.places, p)
+	}
+	return l
+}
+
+// Order lists a problem's inputs so that those which share nodes are together.
+func (l Lattice) Order(inputs int) []int {
+	order := make([]int, inputs)
+	for i := range order {
+		order[i] = i
+	}
+	if l.places != nil {
+		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(l.places[a].x, l.places[b].x) })
+	}
+	return order
+}
