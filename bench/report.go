@@ -120,15 +120,13 @@ func reportScaling(ctx context.Context) error {
 }
 
 func reportAlone(ctx context.Context) error {
-	const directInputs, fastInputs = 4, 64
+	const directInputs = 4
 	timings, err := runAll(ctx, job{Updates: 5}, sampling(directInputs, true),
-		sampling(fastInputs, false))
+		sampling(studyInputs, false))
 	if err != nil {
 		return err
 	}
-	fmt.Printf("Backend %s: %.3g s an update. Scaled from %d and %d inputs, the study's samples take %.0f s directly and %.0f "+
-		"s by the table.\n",
-		backend.Describe().Name, timings[0].Seconds, directInputs, fastInputs,
-		timings[1].Seconds*studyInputs/directInputs, timings[2].Seconds*studyInputs/fastInputs)
+	fmt.Printf("Backend %s: %.3g s an update. The study's samples take %.0f s by the table, and %.0f s directly, scaled from %d inputs.\n",
+		backend.Describe().Name, timings[0].Seconds, timings[2].Seconds, timings[1].Seconds*studyInputs/directInputs, directInputs)
 	return nil
 }

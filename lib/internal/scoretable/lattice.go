@@ -11,7 +11,7 @@ import (
 const latticeStep = 0.015432
 
 // Lattice holds fixed nodes around inputs that are single numbers, so that neighbours can share the score's values.
-// The zero Lattice has none, and every input is then tabulated by itself.
+// Other inputs get the zero Lattice, which has none.
 type Lattice struct {
 	// Nodes are further inputs for the device, to follow the problem's.
 	Nodes  [][]float64

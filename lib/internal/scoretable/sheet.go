@@ -8,7 +8,7 @@ import (
 	"github.com/varpath/varpath/lib/internal/device"
 )
 
-// Sheet is a table for many samples: its strips are quicker to look up than curves, and inputs on a lattice share them.
+// Sheet is a table for inputs on a lattice. They share its strips, which are also quicker to look up than curves.
 // Over a root where the score is not straight in x, an input has a strip of its own. So, as in a Table, a value
 // depends on the score alone. The audit is at the input itself, and so covers the interpolation in x too.
 type Sheet struct {
@@ -74,10 +74,8 @@ func (s *Sheet) Want(t float64, i int, low, high float64) {
 // Fill tabulates what is wanted.
 func (s *Sheet) Fill(ctx context.Context) error {
 	for _, l := range s.layers {
-		if s.lattice.places != nil {
-			if err := s.share(ctx, l); err != nil {
-				return err
-			}
+		if err := s.share(ctx, l); err != nil {
+			return err
 		}
 		var own []patch
 		s.eachEmpty(l, func(i, root int, b *blend) {

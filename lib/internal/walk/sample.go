@@ -49,13 +49,12 @@ func (p *Plan) Sample(ctx context.Context, settings Sampling) ([]Result, error) 
 	// An input that is unresolved goes on to the next way that applies: a sheet, a table, and the score itself.
 	tabulated := !settings.Direct && dim == 1
 	var lattice scoretable.Lattice
-	sheets := 0
 	if tabulated && !settings.Paths {
-		lattice, sheets = scoretable.NewLattice(p.Conditions), 1
+		lattice = scoretable.NewLattice(p.Conditions)
 	}
+	sheets := min(len(lattice.Nodes), 1)
 	table := scoretable.Settings{Tolerance: sampleTolerance, Cells: 1, Checks: p.checks()}
-	points := settings.Samples * dim
-	return results, p.walk(ctx, "sampling", points, lattice, func(d *device.Device, b block) (method, []*track) {
+	return results, p.walk(ctx, "sampling", settings.Samples*dim, lattice, func(d *device.Device, b block) (method, []*track) {
 		s := &sampler{mover: &directMover{device: d, block: b}, plan: p, settings: settings, device: d, block: b, results: results}
 		switch {
 		case b.level < sheets:

@@ -60,7 +60,11 @@ func (s *sheetSampler) inject(ctx context.Context, k int, tracks []*track) error
 }
 
 func (s *sheetSampler) stepAll(ctx context.Context, k int, tracks []*track) error {
-	for waiting := (scoretable.Lattice{}).Order(len(s.reach)); len(waiting) > 0; {
+	waiting := make([]int, len(s.reach))
+	for i := range waiting {
+		waiting[i] = i
+	}
+	for len(waiting) > 0 {
 		for _, t := range s.times {
 			for _, i := range waiting {
 				s.sheet.Want(t, i, s.reach[i][0]-reachMargin, s.reach[i][1]+reachMargin)
