@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What the set-up scripts share. It must run on the bash 3.2 that macOS ships.
 
-say() { printf '==> %s\n' "$*" >&2; }
+say() { printf '==> %s%s\n' "${VARPATH_STEP:-}" "$*" >&2; }
 
 die() {
   printf '%s\n' "$*" >&2

@@ -17,9 +17,9 @@ install_env() {
 
 build_kernel() {
   [[ ! -e $tools/.ready ]] || return 0
-  say "Building the GoNB kernel (a minute or two)"
+  say "Building the GoNB kernel"
   mkdir -p "$tools"
-  go -C "$setup_dir/tools" build -buildvcs=false -o "$tools/" tool
+  go -C "$setup_dir/tools" build -buildvcs=false -ldflags='-s -w' -o "$tools/" tool
   touch "$tools/.ready"
 }
 
@@ -34,7 +34,8 @@ install_xla() {
 # A mistake in lib/ must not keep JupyterLab from opening: the cell that imports it will report it.
 warm_cache() {
   say "Compiling the library for the kernel"
-  GOFLAGS=$kernel_goflags go -C "$root" build ./lib/... || say "The library does not compile."
+  GOFLAGS=$kernel_goflags go -C "$root" build ./lib/... \
+    github.com/gomlx/gomlx/pkg/ml/{datasets,layers,layers/fnn,train/losses,train/optimizers/cosineschedule} || say "The library does not compile."
 }
 
 if [[ ${1:-} == env ]]; then
@@ -50,12 +51,26 @@ need_compiler "$(go env CC)"
 if [[ " $* " == *" jupyter "* && ! -e $jupyter_env/.ready ]]; then need_conda; fi
 trap 'say "Interrupted. Run the same command again to go on."; exit 130' INT
 
+steps=" $* "
 for step in "$@"; do
-  case $step in
-    xla) install_xla ;;
-    jupyter) install_env "$setup_dir/environment.yml" ;;
-    kernel) [[ -e $tools/.ready ]] || locked tools build_kernel ;;
-    warm) warm_cache ;;
-    *) die "There is no set-up step '$step'." ;;
-  esac
+  [[ $step =~ ^(xla|jupyter|kernel|warm)$ ]] || die "There is no set-up step '$step'."
 done
+
+# numbered STEP COMMAND...: runs the command if the step was asked for. Its messages then start with the step's number.
+numbered() {
+  [[ $steps == *" $1 "* ]] || return 0
+  local earlier all
+  read -ra earlier <<<"${steps%% "$1" *}"
+  read -ra all <<<"$steps"
+  VARPATH_STEP="[$((${#earlier[@]} + 1))/${#all[@]}] " "${@:2}"
+}
+
+install_kernel() { [[ -e $tools/.ready ]] || locked tools build_kernel; }
+
+# XLA's is the longest chain of work, so the other steps give way to it.
+give_way() { renice 10 -p "$(exec sh -c 'echo $PPID')" >/dev/null 2>&1 || true; }
+
+# The members of a pipeline run side by side, and unlike background jobs they all get Ctrl-C. Nothing flows through it.
+{ give_way; numbered jupyter install_env "$setup_dir/environment.yml"; } |
+  { give_way; numbered kernel install_kernel; } |
+  { numbered xla install_xla; numbered warm warm_cache; }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 )
 
@@ -44,6 +45,7 @@ func newMachine(t *testing.T, fakes map[string]string) machine {
 func (m machine) setup(then string, args ...string) (string, error) {
 	cmd := exec.Command("./setup.sh", args...)
 	cmd.Env = []string{"PATH=" + m.bin, "VARPATH_CACHE=" + m.cache, "THEN=" + then}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // Ctrl-C goes to a whole group of processes
 	said, err := cmd.CombinedOutput()
 	return string(said), err
 }
@@ -90,9 +92,9 @@ func TestRepeatingSetUpInstallsNothing(t *testing.T) {
 
 func TestSetUpStartsCleanAfterAFault(t *testing.T) {
 	for then, message := range map[string]string{
-		"kill -INT $PPID":  "Run the same command again",
-		"kill -KILL $PPID": "",
-		"exit 1":           "free disk space",
+		"kill -INT 0":  "Run the same command again",
+		"kill -KILL 0": "",
+		"exit 1":       "free disk space",
 	} {
 		m := newMachine(t, prerequisites("micromamba"))
 		if said, err := m.setup(then, "jupyter"); err == nil || !strings.Contains(said, message) {
@@ -110,6 +112,22 @@ func TestTwoSetUpsAtOnceInstallOnce(t *testing.T) {
 	both.Go(m.installJupyter)
 	both.Wait()
 	m.expect(1, 1)
+}
+
+// Each of the two fakes waits for the other, so they end only if they run at once.
+func TestStepsOverlapAndAreNumbered(t *testing.T) {
+	meet := func(mine, other string) string {
+		return `touch "$VARPATH_CACHE/` + mine + `"; n=0; until [ -e "$VARPATH_CACHE/` + other + `" ]; do ` +
+			`n=$((n+1)); [ $n -lt 600 ] || exit 1; sleep 0.1; done`
+	}
+	fakes := prerequisites("micromamba")
+	fakes["go"] = "#!/bin/sh\n[ $1 != env ] || { echo cc; exit; }\n" + meet("compiling", "downloading")
+	said, err := newMachine(t, fakes).setup(meet("downloading", "compiling"), "jupyter", "kernel", "warm")
+	for _, want := range []string{"[1/3] Installing", "[2/3] Building", "[3/3] Compiling"} {
+		if err != nil || !strings.Contains(said, want) {
+			t.Errorf("%v, and no %q in:\n%s", err, want, said)
+		}
+	}
 }
 
 func TestACacheThatCannotBeWrittenIsNamed(t *testing.T) {

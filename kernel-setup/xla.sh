@@ -30,7 +30,8 @@ write_sources() {
     -e '/xla::ParseMlirModuleString(module_str, \*context));/c\    TF_RETURN_IF_ERROR(xla::ParseMlirModuleStringAndConvertToXlaComputation(std::string(module_str), module, false, false));' \
     "$wrapper/pjrt_c_api_wrapper_impl.cc" >"$work/wrapper.cc"
   sed 's/options.cpu_device_count = 4;/RunOnCallersThread(options);/' "$wrapper/pjrt_c_api_cpu_internal.cc" >"$work/client.cc"
-  printf '#include "%s"\n' client.h client.cc xla/pjrt/c/pjrt_c_api_{cpu,ffi_internal,helpers}.cc >"$work/entry.cc"
+  # Nearly all of the compiler's time goes on XLA's headers, so everything that needs them is one file.
+  printf '#include "%s"\n' wrapper.cc client.h client.cc xla/pjrt/c/pjrt_c_api_{cpu,ffi_internal,helpers}.cc >"$work/entry.cc"
 }
 
 compile() {
@@ -45,21 +46,16 @@ build() {
     # The libraries may be what is damaged, so they are installed again too.
     rm -f "$prefix/.ready" "$plugin"
   fi
-  create_env "$prefix" 'libtensorflow_cc=2.19.1=cpu*'
+  locked envs create_env "$prefix" 'libtensorflow_cc=2.19.1=cpu*'
   rm -rf "$work"
   # It is linked into the plugin. The build of version 2.0 needs a newer C library than Debian 12 has.
-  create_env "$xsmm" --no-deps libxsmm=1.17
-  say "Compiling the XLA plugin (a minute or two)"
+  locked envs create_env "$xsmm" --no-deps libxsmm=1.17
+  say "Compiling the XLA plugin (about a minute)"
   write_sources
-  compile wrapper &
-  # Background jobs ignore Ctrl-C, so the compiler would outlive this script.
-  trap 'pkill -P $! 2>/dev/null; kill $! 2>/dev/null' EXIT
   compile entry
   "${cxx[@]}" -std=c++17 -O2 -fPIC -w -I"$xsmm/include" -c "$here/plugin/matmul.cc" -o "$work/matmul.o"
-  wait $!
-  trap - EXIT
   # The run path is relative to the plugin, so no character of the cache's path can upset it.
-  "${cxx[@]}" -shared "$work"/{wrapper,entry,matmul}.o "$xsmm"/lib/libxsmm{,noblas}.a -o "$work/plugin.so" \
+  "${cxx[@]}" -shared "$work"/{entry,matmul}.o "$xsmm"/lib/libxsmm{,noblas}.a -o "$work/plugin.so" \
     -Wl,--exclude-libs,ALL -Wl,--as-needed -Wl,-rpath,\$ORIGIN/tensorflow/lib \
     -L"$prefix/lib" -ltensorflow_cc -ltensorflow_framework -lprotobuf -ldl "$prefix"/lib/libabsl_*.so
   mv "$work/plugin.so" "$plugin"
