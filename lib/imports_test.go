@@ -9,12 +9,13 @@ import (
 
 // layers is the table of docs/architecture.md, from the bottom up.
 var layers = [][]string{
-	{"internal/misuse"},
+	{"internal/misuse", "internal/version"},
 	{"ou", "mechanism", "metric", "dataset", "progress", "backend", "internal/seed", "internal/atomicfile"},
-	{"internal/engine", "internal/store", "internal/table", "chart/internal/render"},
-	{"scorenet", "baseline", "oracle", "solver", "chart", "regress/internal/learner"},
+	{"process", "internal/engine", "internal/store", "internal/table", "internal/density", "chart/internal/render"},
+	{"internal/variables"},
+	{"scorenet", "adapt", "baseline", "oracle", "solver", "chart", "regress/internal/learner"},
 	{"internal/device"}, {"internal/scoretable"}, {"internal/walk"},
-	{"chain"}, {"regress/internal/pipeline", "internal/key"}, {"study", "regress"}, {"figure"}, {"show"},
+	{"chain"}, {"regress/internal/pipeline", "internal/key"}, {"study", "regress", "tidy"}, {"figure"}, {"show"},
 }
 
 func TestImportsRunOneWay(t *testing.T) {

@@ -11,8 +11,12 @@ import (
 	"sync"
 
 	"github.com/gomlx/gomlx/pkg/core/graph"
+	mlcontext "github.com/gomlx/gomlx/pkg/ml/context"
+	mllayers "github.com/gomlx/gomlx/pkg/ml/layers"
+	"gonum.org/v1/gonum/stat/distuv"
 	"gonum.org/v1/plot"
 
+	"github.com/varpath/varpath/lib/adapt"
 	"github.com/varpath/varpath/lib/backend"
 	"github.com/varpath/varpath/lib/baseline"
 	"github.com/varpath/varpath/lib/chain"
@@ -23,16 +27,19 @@ import (
 	"github.com/varpath/varpath/lib/metric"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/ou"
+	"github.com/varpath/varpath/lib/process"
 	"github.com/varpath/varpath/lib/progress"
 	"github.com/varpath/varpath/lib/regress"
 	"github.com/varpath/varpath/lib/scorenet"
 	"github.com/varpath/varpath/lib/show"
 	"github.com/varpath/varpath/lib/solver"
 	"github.com/varpath/varpath/lib/study"
+	"github.com/varpath/varpath/lib/tidy"
 )
 
 // functions lists every exported function. The sweep finds the methods of all types that these and the samples lead to.
 var functions = []any{
+	adapt.Func, adapt.ReadTable, adapt.VectorFunc,
 	backend.CacheDir, backend.Describe, backend.Get, backend.Instructions,
 	baseline.DeepHetero, baseline.MCDropout, baseline.Train,
 	chain.Algorithm1, chain.Algorithm2, chain.OracleBounds, chain.Typical,
@@ -50,8 +57,9 @@ var functions = []any{
 	oracle.Mix, oracle.MixtureTasks, oracle.MultiNormal, oracle.Named, oracle.Normal, oracle.PaperTasks,
 	ou.CheckInterval, ou.Decay, ou.Moments, ou.NoiseSD, ou.NoiseVar, ou.Perturb,
 	progress.Notify, progress.Report, progress.With,
-	regress.CalibrationPlot, regress.Fit, regress.FromColumns, regress.Load, regress.Read, regress.ReadFile,
+	regress.CalibrationPlot, regress.Fit, regress.FromColumns, regress.Load, regress.Read, regress.ReadFile, regress.ReadSplits,
 	scorenet.Calibrated, scorenet.Paper, scorenet.PaperXsinx, scorenet.Standard, scorenet.Train,
+	scorenet.FromContext, scorenet.NewCustom, scorenet.TrainModel,
 	show.Check, show.Context, show.Gonum, show.Must[int], show.Plot, show.Rows, show.Slider, show.Table, show.Textf,
 	solver.All, solver.Eta, solver.Named, solver.Paper,
 	study.BudgetNamed, study.Checkout, study.CompareShape, study.Explain, study.Open, study.Paper, study.RankTrust,
@@ -73,6 +81,26 @@ var samples = []any{
 	func() oracle.Law { return oracle.Bimodal.Law(0.5) },
 	func() oracle.Task { return oracle.Sine },
 	score,
+	func() process.Process { return process.Flow },
+	func() process.Head { return process.V },
+	func() adapt.ONNX {
+		return adapt.ONNX{Path: filepath.Join(here, "adapt/testdata/curve_flow.onnx"), Process: process.Flow, Head: process.Velocity,
+			YScale: dataset.Identity(1)}
+	},
+	func() adapt.Table {
+		return adapt.Table{X: [][]float64{{0}}, T: []float64{1, 2}, Y: []float64{0, 1}, Values: [][][]float64{{{0, -1}, {0, -1}}}}
+	},
+	func() oracle.General {
+		return oracle.General{Input: func(r *rand.Rand) []float64 { return []float64{r.Float64(), 1, 2} },
+			Density: func(_ []float64, y float64) float64 { return distuv.UnitNormal.Prob(y) }}
+	},
+	func() tidy.Origin {
+		return tidy.Origin{Problem: chain.Problem{Score: score(), Solvers: []solver.Solver{{Name: "a", Step: solver.EM.Step}},
+			Grid: ou.Grid{0.25, 0.5, 0.75}, Inputs: inputs}, Settings: chain.Quadrature{}}
+	},
+	func() scorenet.Model { return linear },
+	func() *mlcontext.Context { return mlcontext.New() },
+	func() *scorenet.Custom { return must(scorenet.NewCustom(data(), linear, recipe())) },
 	func() solver.Solver { return solver.EM },
 
 	recipe,
@@ -131,6 +159,10 @@ var (
 func data() dataset.Splits   { return must(oracle.Sine.Draw(sizes, 1)) }
 func score() ou.Score        { return oracle.Sine.Score(dataset.Identity(1)) }
 func picture() *chart.Figure { return chart.New("", "", "").HLine("", 1).Size(2, 2).DPI(36) }
+
+func linear(ctx *mlcontext.Context, _, y, _ *graph.Node) *graph.Node {
+	return mllayers.Dense(ctx, y, true, 1)
+}
 
 func recipe() scorenet.Recipe {
 	r := scorenet.Calibrated().WithSteps(2)

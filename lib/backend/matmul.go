@@ -1,4 +1,4 @@
-package engine
+package backend
 
 import (
 	"strings"
@@ -11,6 +11,8 @@ import (
 // compiler does not recognize as a matrix product, so training with it is some twenty times slower.
 var generalDotGradient = graph.VJPRegistration[graph.NodeTypeDotGeneral]
 
+// It is replaced here, so that GoMLX's own trainer is quick in any program that asks for the backend.
+// GoMLX mends its rule in v0.28, and this file can then go.
 func init() { graph.VJPRegistration[graph.NodeTypeDotGeneral] = dotGradient }
 
 // dotGradient differentiates x·W as v·Wᵀ and xᵀ·v, and leaves other products to GoMLX.

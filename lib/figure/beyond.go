@@ -11,7 +11,7 @@ import (
 func beyond() []item {
 	return []item{
 		Cause, Ablation, CauseTiming, Calibrated, CalibratedSpread, SolverCost, SolverCostValues,
-		Shapes, ShapeErrors, Ellipses, CovarianceErrors, Diagnostic, DiagnosticRanks,
+		Shapes, ShapeErrors, Ellipses, CovarianceErrors, Diagnostic, DiagnosticRanks, Heads, HeadValues,
 	}
 }
 

@@ -24,7 +24,9 @@ func drawProfiles(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
 		tasks[2], tasks[3] = tasks[3], tasks[2] // as in the paper
 	}
 	for _, task := range tasks {
-		runs, err := lab.Study(ctx, task, study.Sampled)
+		runs, err := gather([]oracle.Task{task}, lab.Budget.Runs, func(task oracle.Task, number int) (study.Outcome, error) {
+			return lab.Endpoint(ctx, task, number)
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -100,7 +102,7 @@ func meanSummaries(runs study.Outcomes) map[string]mechanism.Summary {
 func predictions(name string, place int) Figure {
 	caption := ": each solver's mean and 95% interval, one sample for each test input, and the density of all its samples."
 	return ofTask(name, place, caption, func(ctx context.Context, lab *study.Lab, task oracle.Task) (*chart.Figure, error) {
-		run, err := lab.Piece(ctx, task, 1, study.Sampled)
+		run, err := lab.Endpoint(ctx, task, 1)
 		if err != nil {
 			return nil, err
 		}

@@ -1,13 +1,14 @@
 // Package oracle holds regression tasks whose conditional law is known, and their true scores.
 //
 // Every law is a Gaussian mixture, which the forward process keeps a Gaussian mixture,
-// so the score has a closed form at every time.
+// so the score has a closed form at every time. A [General] task's law is made one by quadrature.
 package oracle
 
 import (
 	"cmp"
 	"fmt"
 	"math"
+	"math/rand/v2"
 
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/internal/misuse"
@@ -35,6 +36,17 @@ func (t Task) Draw(sizes Sizes, randomSeed uint64) (dataset.Splits, error) {
 	if t.Law == nil || !(t.Min < t.Max) || math.IsInf(t.Max-t.Min, 0) {
 		return dataset.Splits{}, fmt.Errorf("task %q needs a Law and finite Min < Max", t.Name)
 	}
+	return draw(t.Name, sizes, randomSeed, func(random *rand.Rand) (x, y []float64, _ error) {
+		x = []float64{t.Min + (t.Max-t.Min)*random.Float64()}
+		law, err := t.lawAt(x[0])
+		if err != nil {
+			return nil, nil, err
+		}
+		return x, law.Rand(random), nil
+	})
+}
+
+func draw(name string, sizes Sizes, randomSeed uint64, example func(*rand.Rand) (x, y []float64, err error)) (_ dataset.Splits, err error) {
 	var sets [3]dataset.Set
 	for split, size := range []int{cmp.Or(sizes.Train, 45_000), cmp.Or(sizes.Validation, 2_500), cmp.Or(sizes.Test, 2_500)} {
 		if size < 0 || size > MaxExamples {
@@ -43,16 +55,13 @@ func (t Task) Draw(sizes Sizes, randomSeed uint64) (dataset.Splits, error) {
 		random := seed.New(randomSeed, seed.Data, split, 0)
 		set := dataset.Set{X: make([][]float64, size), Y: make([][]float64, size)}
 		for i := range size {
-			x := t.Min + (t.Max-t.Min)*random.Float64()
-			law, err := t.lawAt(x)
-			if err != nil {
+			if set.X[i], set.Y[i], err = example(random); err != nil {
 				return dataset.Splits{}, err
 			}
-			set.X[i], set.Y[i] = []float64{x}, law.Rand(random)
 		}
 		sets[split] = set
 	}
-	return dataset.New(t.Name, sets[0], sets[1], sets[2])
+	return dataset.New(name, sets[0], sets[1], sets[2])
 }
 
 func (t Task) lawAt(x float64) (Law, error) {

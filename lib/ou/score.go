@@ -22,6 +22,11 @@ type Score struct {
 	Weights []Weight
 	// Graph returns the score at each row of the query, shaped and typed like its Y.
 	Graph func(Query) *graph.Node
+
+	// Clock, if it is set, is Condition for the time.
+	Clock func(t float64) ([]float64, error)
+	// Plain, if it is set, is a part that plain Go computes for Graph: Dim numbers for one row of y and its input's condition.
+	Plain func(t float64, clock, y, condition []float64) []float64
 }
 
 // Weight is one array of a score, in row-major order.
@@ -42,6 +47,9 @@ type Query struct {
 	Owner *graph.Node
 	// Weights are the score's Weights, in the precision in which to use them.
 	Weights []*graph.Node
+	// Clock holds what Clock returned, as float64 scalars. Plain holds what Plain returned, shaped like Y.
+	Clock []*graph.Node
+	Plain *graph.Node
 }
 
 // PerRow spreads values that were computed once per input over the rows.

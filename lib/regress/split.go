@@ -1,11 +1,16 @@
 package regress
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"math/bits"
+	"path/filepath"
 
 	"gonum.org/v1/gonum/mathext/prng"
+
+	"github.com/varpath/varpath/lib/dataset"
+	"github.com/varpath/varpath/lib/internal/table"
 )
 
 // MaxSplit is the greatest index of a split.
@@ -30,6 +35,42 @@ func (t *Table) Split(index int) (train, test *Table, err error) {
 	}
 	test, err = t.Select(rows[cut:])
 	return train, test, err
+}
+
+// ReadSplits reads a table as Fit does, and returns it as data for a network of your own. The test set is that of split 0,
+// and a tenth of the other rows is for validation. Categories, dates and missing values are encoded as the training rows teach.
+func ReadSplits(ctx context.Context, path string, format Format, targets ...string) (dataset.Splits, error) {
+	whole, err := ReadFile(ctx, path, format)
+	if err != nil {
+		return dataset.Splits{}, err
+	}
+	rest, test, err := whole.Split(0)
+	if err != nil {
+		return dataset.Splits{}, err
+	}
+	train, validation, err := rest.Split(0)
+	if err != nil {
+		return dataset.Splits{}, fmt.Errorf("without its test rows, %w", err)
+	}
+	var schema *table.Schema
+	var sets [3]dataset.Set
+	for i, part := range []*Table{train, validation, test} {
+		data, err := part.encode(ctx, func(cells *table.Table) (data *table.Data, err error) {
+			if schema != nil {
+				return schema.Labelled(cells)
+			}
+			schema, data, err = table.Learn(cells, targets)
+			return data, err
+		})
+		if err != nil {
+			return dataset.Splits{}, fmt.Errorf("%s: %w", path, err)
+		}
+		sets[i] = dataset.Set{X: data.X, Y: data.Y}
+	}
+	if err := checkTargets(schema.TargetNames(), sets[0].Y); err != nil {
+		return dataset.Splits{}, err
+	}
+	return dataset.New(filepath.Base(path), sets[0], sets[1], sets[2])
 }
 
 func standardOrder(n, index int) []int {

@@ -10,6 +10,7 @@ import (
 	"github.com/varpath/varpath/lib/internal/engine"
 	"github.com/varpath/varpath/lib/internal/misuse"
 	"github.com/varpath/varpath/lib/ou"
+	"github.com/varpath/varpath/lib/process"
 )
 
 // Network is a trained score network, with the settings that made it.
@@ -39,19 +40,25 @@ func (n *Network) Validate() error {
 	return n.Weights.Validate(n.layout())
 }
 
-// Score returns the network as a score field, s = ε̂/ϑ.
-func (n *Network) Score() ou.Score {
+// Score returns the network as a score field. With the paper's head that is s = ε̂/ϑ.
+func (n *Network) Score() ou.Score { return n.scoreOver(0) }
+
+func (n *Network) scoreOver(masks int) ou.Score {
 	if err := n.Validate(); err != nil {
-		return ou.Score{Dim: 1, Condition: func([]float64) ([]float64, error) { return nil, err }, Graph: n.graph(0)}
+		return broken(err)
 	}
 	layout := n.layout()
 	matrices := layout.Split(n.Weights)
-	score := ou.Score{Dim: len(n.YScale.Mean), Condition: n.condition, Graph: n.graph(0)}
+	score := ou.Score{Dim: len(n.YScale.Mean), Condition: standardizer(n.XScale),
+		Graph: func(q ou.Query) *graph.Node { return n.score(q, masks) }}
 	for i, shape := range layout {
 		score.Weights = append(score.Weights, ou.Weight{Dims: []int{shape.Rows, shape.Cols}, Values: matrices[i]})
 	}
 	if score.Dim == 1 {
 		score.Weights = append(score.Weights, responsePieces(matrices[yEncoder], matrices[yEncoderBias], matrices[yBlock])...)
+	}
+	if n.Recipe.Objective != (Objective{}) {
+		return process.OU.Score(n.Recipe.Objective.Head, score)
 	}
 	return score
 }
@@ -60,20 +67,22 @@ func (n *Network) Score() ou.Score {
 // It costs that many times as much, and panics unless there are from 1 to 1,024.
 func (n *Network) ScoreOverMasks(masks int) ou.Score {
 	misuse.If(masks < 1 || masks > 1024, "the number of masks, %d, must be from 1 to 1024", masks)
-	score := n.Score()
-	score.Graph = n.graph(masks)
-	return score
+	return n.scoreOver(masks)
 }
 
-func (n *Network) graph(masks int) func(ou.Query) *graph.Node {
-	return func(q ou.Query) *graph.Node { return n.score(q, masks) }
+// broken is a score that gives an error at any input.
+func broken(err error) ou.Score {
+	return ou.Score{Dim: 1, Condition: func([]float64) ([]float64, error) { return nil, err },
+		Graph: func(q ou.Query) *graph.Node { return q.Y }}
 }
 
-func (n *Network) condition(x []float64) ([]float64, error) {
-	if err := dataset.CheckRow(x, len(n.XScale.Mean)); err != nil {
-		return nil, err
+func standardizer(scale dataset.Scale) func(x []float64) ([]float64, error) {
+	return func(x []float64) ([]float64, error) {
+		if err := dataset.CheckRow(x, len(scale.Mean)); err != nil {
+			return nil, err
+		}
+		return scale.Standardize(x), nil
 	}
-	return n.XScale.Standardize(x), nil
 }
 
 // score computes the three blocks that depend on (t, x) once per input, and the rest once per row.
@@ -95,6 +104,9 @@ func (n *Network) score(q ou.Query, masks int) *graph.Node {
 	}
 
 	head := graph.ConvertDType(l.meanTrunk(graph.Add(q.PerRow(perInput), perRow), masks), q.Y.DType())
+	if n.Recipe.Objective != (Objective{}) {
+		return head // package process turns it into the score
+	}
 	if n.Recipe.Preconditioned {
 		head = graph.Sub(graph.Mul(a, head), graph.Mul(noise, q.Y))
 	}

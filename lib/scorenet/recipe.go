@@ -39,6 +39,8 @@ type Recipe struct {
 	TimeLaw TimeLaw `json:",omitempty"`
 	// Gamma weights the score's squared error by ϑ^(2γ). A preconditioned network ignores it.
 	Gamma float64
+	// Objective, if it is set, replaces Preconditioned, TimeLaw and Gamma.
+	Objective Objective `json:",omitzero"`
 	// Times is the number of diffusion times drawn for each example.
 	Times int
 
@@ -106,7 +108,7 @@ func (r Recipe) Validate() error {
 	for _, size := range []struct {
 		name         string
 		value, limit int
-	}{{"Width", r.Width, 2048}, {"Depth", r.Depth, 32}, {"Frequencies", r.Frequencies, 16}, {"Times", r.Times, 512}} {
+	}{{"Width", r.Width, 2048}, {"Depth", r.Depth, 32}, {"Frequencies", r.Frequencies, 16}} {
 		if size.value < 1 || size.value > size.limit {
 			return fmt.Errorf("the setting %s = %d must be from 1 to %d", size.name, size.value, size.limit)
 		}
@@ -116,10 +118,19 @@ func (r Recipe) Validate() error {
 		return fmt.Errorf("the setting Dropout = %g must be at least 0 and below 1", r.Dropout)
 	case r.Dropout > 0 && r.DropoutAt != AfterFirst && r.DropoutAt != AfterLast && r.DropoutAt != AfterEvery:
 		return fmt.Errorf("the setting DropoutAt = %q must be %s, %s or %s", r.DropoutAt, AfterFirst, AfterLast, AfterEvery)
+	}
+	return r.validateTraining()
+}
+
+// validateTraining checks the settings that any network has.
+func (r Recipe) validateTraining() error {
+	switch {
+	case r.Times < 1 || r.Times > 512:
+		return fmt.Errorf("the setting Times = %d must be from 1 to 512", r.Times)
 	case !(r.Gamma >= 0 && r.Gamma <= 2):
 		return fmt.Errorf("the setting Gamma = %g must be from 0 to 2", r.Gamma)
 	}
-	return cmp.Or(ou.CheckInterval(r.Delta, r.Horizon), r.TimeLaw.validate(), r.settings().Validate())
+	return cmp.Or(ou.CheckInterval(r.Delta, r.Horizon), r.TimeLaw.validate(), r.objective().validate(), r.settings().Validate())
 }
 
 func (r Recipe) settings() engine.Settings {

@@ -14,7 +14,6 @@ import (
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/internal/engine"
 	"github.com/varpath/varpath/lib/internal/seed"
-	"github.com/varpath/varpath/lib/ou"
 )
 
 // shardRows is the number of noised examples whose activations stay in a core's cache.
@@ -22,49 +21,42 @@ const shardRows = 512
 
 // Train fits a network to the training split by denoising score matching.
 // It stores nothing: study.Lab.Train is the stored, resumable form.
-func Train(ctx context.Context, data dataset.Splits, recipe Recipe) (*Network, error) {
+func Train(ctx context.Context, data dataset.Splits, recipe Recipe) (_ *Network, err error) {
 	if err := cmp.Or(recipe.Validate(), data.Validate()); err != nil {
 		return nil, err
 	}
-	network := &Network{Recipe: recipe, XScale: data.XScale, YScale: data.YScale}
-	var heldOut func(engine.Weights) (float64, error)
-	if recipe.KeepBest {
-		if data.Validation.Len() == 0 {
-			return nil, errors.New("the setting KeepBest needs a validation split")
-		}
-		program, err := network.lossProgram()
-		if err != nil {
-			return nil, err
-		}
-		defer program.Close()
-		// An interrupt waits for the training loop, which saves a checkpoint.
-		heldOut = func(weights engine.Weights) (float64, error) {
-			return network.meanLoss(context.WithoutCancel(ctx), program, weights, data.Validation)
-		}
-	}
-	result, err := engine.Train(ctx, engine.Problem{
-		HeldOut:  heldOut,
-		Name:     cmp.Or(data.Name, "the score network"),
-		Layout:   network.layout(),
-		Examples: data.Train.Len(),
-		Shard:    max(1, shardRows/recipe.Times),
-		Inputs: func(examples []int, first int) []*tensors.Tensor {
-			return network.noised(data.Train, examples, func(i int) *rand.Rand { return seed.New(recipe.Seed, seed.Example, first+i, 0) })
-		},
-		Loss: func(weights, batch []*graph.Node) *graph.Node {
-			return layers{recipe, weights}.loss(batch, batch[dropoutSeeds])
-		},
-	}, recipe.settings())
-	if err != nil {
+	n := &Network{Recipe: recipe, XScale: data.XScale, YScale: data.YScale}
+	if n.Weights, n.Losses, n.ValidationLoss, err = n.learner().fit(ctx, data, nil); err != nil {
 		return nil, err
 	}
-	network.Weights, network.Losses = result.Weights, result.Losses
-	if data.Validation.Len() > 0 {
-		if network.ValidationLoss, err = network.Loss(ctx, data.Validation); err != nil {
-			return nil, err
-		}
+	return n, nil
+}
+
+// Loss returns the denoising loss on a set, without dropout. Every network sees the same times and noise,
+// so losses compare between recipes that share their head, times and weighting.
+func (n *Network) Loss(ctx context.Context, set dataset.Set) (float64, error) {
+	if err := n.Validate(); err != nil {
+		return 0, err
 	}
-	return network, nil
+	return n.learner().lossOn(ctx, n.Weights, set)
+}
+
+func (n *Network) learner() learner {
+	return learner{n.Recipe, n.XScale, n.YScale, n.layout(), func(weights, batch []*graph.Node, training bool) *graph.Node {
+		var seeds *graph.Node
+		if training {
+			seeds = batch[dropoutSeeds]
+		}
+		return squaredError(batch, layers{n.Recipe, weights}.train(batch[logNoises], batch[noisyResponses], batch[inputs], seeds))
+	}}
+}
+
+// learner is a network as training sees it, whether it is the paper's or a Model.
+type learner struct {
+	recipe         Recipe
+	xScale, yScale dataset.Scale
+	layout         engine.Layout
+	loss           func(weights, batch []*graph.Node, training bool) *graph.Node
 }
 
 // Positions of a batch's tensors.
@@ -75,27 +67,25 @@ const (
 	targets
 	lossWeights
 	dropoutSeeds
+	times
 )
 
 // noised runs the forward process on some examples, Times times each, and returns the batch.
-func (n *Network) noised(set dataset.Set, examples []int, stream func(i int) *rand.Rand) []*tensors.Tensor {
-	rows, dim := len(examples)*n.Recipe.Times, len(n.YScale.Mean)
+func (l learner) noised(set dataset.Set, examples []int, stream func(i int) *rand.Rand) []*tensors.Tensor {
+	rows, dim := len(examples)*l.recipe.Times, len(l.yScale.Mean)
 	column := func(width int) []float32 { return make([]float32, 0, rows*width) }
-	logNoise, noisy, target, weight := column(1), column(dim), column(dim), column(1)
-	x, seeds := make([]float32, 0, len(examples)*len(n.XScale.Mean)), make([]uint32, 0, rows)
+	t, logNoise, noisy, target, weight := column(1), column(1), column(dim), column(dim), column(1)
+	x, seeds := make([]float32, 0, len(examples)*len(l.xScale.Mean)), make([]uint32, 0, rows)
 	for i, example := range examples {
-		random, y0 := stream(i), n.YScale.Standardize(set.Y[example])
-		x = engine.AppendFloats(x, n.XScale.Standardize(set.X[example]))
-		for range n.Recipe.Times {
-			a, noise, w := n.Recipe.drawTime(random.Float64())
-			logNoise, weight, seeds = append(logNoise, float32(math.Log(noise))), append(weight, float32(w)), append(seeds, random.Uint32())
+		random, y0 := stream(i), l.yScale.Standardize(set.Y[example])
+		x = engine.AppendFloats(x, l.xScale.Standardize(set.X[example]))
+		for range l.recipe.Times {
+			m := l.recipe.drawTime(random.Float64())
+			t, logNoise = append(t, float32(m.t)), append(logNoise, float32(math.Log(m.noise)))
+			weight, seeds = append(weight, float32(m.weight)), append(seeds, random.Uint32())
 			for _, clean := range y0 {
 				z := random.NormFloat64()
-				wanted := -z
-				if n.Recipe.Preconditioned {
-					wanted = noise*clean - a*z // what net must be for −ϑ·y + a·net to equal −z
-				}
-				noisy, target = append(noisy, float32(a*clean+noise*z)), append(target, float32(wanted))
+				noisy, target = append(noisy, float32(m.a*clean+m.noise*z)), append(target, float32(m.ofClean*clean+m.ofNoise*z))
 			}
 		}
 	}
@@ -106,57 +96,74 @@ func (n *Network) noised(set dataset.Set, examples []int, stream func(i int) *ra
 		targets:        engine.Matrix(target, rows),
 		lossWeights:    engine.Matrix(weight, rows),
 		dropoutSeeds:   engine.Matrix(seeds, rows),
+		times:          engine.Matrix(t, rows),
 	}
 }
 
-// drawTime turns a uniform number into a training time, and returns its a_t, its ϑ_t and the weight
-// of the output's squared error there.
-func (r Recipe) drawTime(u float64) (a, noise, weight float64) {
-	if r.Preconditioned {
-		low, high := math.Acos(ou.Decay(r.Delta)), math.Acos(ou.Decay(r.Horizon))
-		noise, a = math.Sincos(low + u*(high-low))
-		return a, noise, 1
-	}
-	t := r.TimeLaw.quantile(u, r.Delta, r.Horizon)
-	noise = ou.NoiseSD(t)
-	// ϑ^(2γ)·(s + z/ϑ)² = ϑ^(2γ−2)·(ε̂ + z)², since s = ε̂/ϑ.
-	return ou.Decay(t), noise, math.Pow(noise, 2*r.Gamma-2)
-}
-
-func (l layers) loss(batch []*graph.Node, seeds *graph.Node) *graph.Node {
-	output := l.train(batch[logNoises], batch[noisyResponses], batch[inputs], seeds)
+func squaredError(batch []*graph.Node, output *graph.Node) *graph.Node {
 	return graph.ReduceAllMean(graph.Mul(batch[lossWeights], graph.Square(graph.Sub(output, batch[targets]))))
 }
 
-// Loss returns the denoising loss on a set, without dropout. Every network sees the same times and noise,
-// so losses compare between recipes that share their head, times and weighting.
-func (n *Network) Loss(ctx context.Context, set dataset.Set) (float64, error) {
-	if err := n.Validate(); err != nil {
-		return 0, err
+// fit trains from some starting weights, or from the layout's random ones if there are none.
+func (l learner) fit(ctx context.Context, data dataset.Splits, start engine.Weights) (
+	weights engine.Weights, losses []float64, validationLoss float64, err error,
+) {
+	program, err := l.lossProgram()
+	if err != nil {
+		return nil, nil, 0, err
 	}
+	defer program.Close()
+	problem := engine.Problem{
+		Name:     cmp.Or(data.Name, "the score network"),
+		Layout:   l.layout,
+		Start:    start,
+		Examples: data.Train.Len(),
+		Shard:    max(1, shardRows/l.recipe.Times),
+		Inputs: func(examples []int, first int) []*tensors.Tensor {
+			return l.noised(data.Train, examples, func(i int) *rand.Rand { return seed.New(l.recipe.Seed, seed.Example, first+i, 0) })
+		},
+		Loss: func(weights, batch []*graph.Node) *graph.Node { return l.loss(weights, batch, true) },
+	}
+	if l.recipe.KeepBest {
+		if data.Validation.Len() == 0 {
+			return nil, nil, 0, errors.New("the setting KeepBest needs a validation split")
+		}
+		// An interrupt waits for the training loop, which saves a checkpoint.
+		problem.HeldOut = func(weights engine.Weights) (float64, error) {
+			return l.meanLoss(context.WithoutCancel(ctx), program, weights, data.Validation)
+		}
+	}
+	result, err := engine.Train(ctx, problem, l.recipe.settings())
+	if err == nil && data.Validation.Len() > 0 {
+		validationLoss, err = l.meanLoss(ctx, program, result.Weights, data.Validation)
+	}
+	return result.Weights, result.Losses, validationLoss, err
+}
+
+func (l learner) lossOn(ctx context.Context, weights engine.Weights, set dataset.Set) (float64, error) {
 	if set.Len() == 0 || len(set.Y) != set.Len() {
 		return 0, fmt.Errorf("the set has %d inputs and %d responses: it needs equally many, and at least one", len(set.X), len(set.Y))
 	}
 	for i := range set.X {
-		if err := cmp.Or(dataset.CheckRow(set.X[i], len(n.XScale.Mean)), dataset.CheckRow(set.Y[i], len(n.YScale.Mean))); err != nil {
+		if err := cmp.Or(dataset.CheckRow(set.X[i], len(l.xScale.Mean)), dataset.CheckRow(set.Y[i], len(l.yScale.Mean))); err != nil {
 			return 0, fmt.Errorf("example %d: %w", i, err)
 		}
 	}
-	program, err := n.lossProgram()
+	program, err := l.lossProgram()
 	if err != nil {
 		return 0, err
 	}
 	defer program.Close()
-	return n.meanLoss(ctx, program, n.Weights, set)
+	return l.meanLoss(ctx, program, weights, set)
 }
 
-func (n *Network) lossProgram() (*engine.Program, error) {
+func (l learner) lossProgram() (*engine.Program, error) {
 	return engine.NewProgram(func(args []*graph.Node) []*graph.Node {
-		return []*graph.Node{layers{n.Recipe, n.layout().Unpack(args[0])}.loss(args[1:], nil)}
+		return []*graph.Node{l.loss(l.layout.Unpack(args[0]), args[1:], false)}
 	})
 }
 
-func (n *Network) meanLoss(ctx context.Context, program *engine.Program, flat engine.Weights, set dataset.Set) (float64, error) {
+func (l learner) meanLoss(ctx context.Context, program *engine.Program, flat engine.Weights, set dataset.Set) (float64, error) {
 	weights := engine.Tensor(flat, len(flat))
 	defer engine.Free(weights)
 	const chunk = 500
@@ -169,7 +176,7 @@ func (n *Network) meanLoss(ctx context.Context, program *engine.Program, flat en
 		for i := range examples {
 			examples[i] = first + i
 		}
-		batch := n.noised(set, examples, func(i int) *rand.Rand { return seed.New(0, seed.Validation, first+i, 0) })
+		batch := l.noised(set, examples, func(i int) *rand.Rand { return seed.New(0, seed.Validation, first+i, 0) })
 		outputs, err := program.Run([]*tensors.Tensor{weights}, batch...)
 		if err != nil {
 			return 0, err

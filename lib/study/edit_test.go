@@ -217,6 +217,8 @@ func TestEverySettingOfARecipeChangesItsNetworksKey(t *testing.T) {
 			v.SetFloat(v.Float() + 1e-6)
 		case reflect.Bool:
 			v.SetBool(!v.Bool())
+		case reflect.Struct:
+			v.Field(0).SetString("other")
 		default:
 			v.SetString("other")
 		}

@@ -21,43 +21,27 @@ var sampledPiece = Experiment[sampledSettings, Outcome]{"sampled piece", 1, meas
 
 // measureBySampling is the paper's protocol: endpoints on the test set, and paths at evenly spaced inputs.
 func measureBySampling(ctx context.Context, s sampledSettings, run Run) (Outcome, error) {
-	paths, idealPaths := s.Chains.problems(run)
-	if s.Control != "" {
-		paths.Score = s.Control.spoil(idealPaths.Score)
-	}
-	test := paths
-	test.Inputs = run.Data.Test.X
-	samples, learnedVars, err := s.Draws.repeat(ctx, test, run.Seed)
+	o, err := measureEndpoint(ctx, s, run)
 	if err != nil {
 		return Outcome{}, err
 	}
-	noise := chain.Sampling{Samples: s.Draws.Samples, Seed: run.Seed, FirstInput: len(test.Inputs)}
-	oracleVars, err := s.Draws.sharedVars(ctx, test.With(idealPaths.Score), noise.Independent().Seed)
+	paths, idealPaths := s.problems(run)
+	ideal := idealPaths
+	ideal.Inputs = run.Data.Test.X
+	noise := chain.Sampling{Samples: s.Draws.Samples, Seed: run.Seed, FirstInput: len(ideal.Inputs)}
+	oracleVars, err := s.Draws.sharedVars(ctx, ideal, noise.Independent().Seed)
 	if err != nil {
 		return Outcome{}, err
 	}
 	learned, learnedErr := chain.MonteCarlo(ctx, paths, noise)
-	ideal, idealErr := chain.MonteCarlo(ctx, idealPaths, noise.Independent())
-	o, err := sampledOutcome(run, test, s.Draws)
-	if err := cmp.Or(learnedErr, idealErr, err); err != nil {
+	oracle, oracleErr := chain.MonteCarlo(ctx, idealPaths, noise.Independent())
+	if err := cmp.Or(learnedErr, oracleErr); err != nil {
 		return Outcome{}, err
 	}
-	scale, targets := run.Data.YScale, dataset.Column(run.Data.Test.Y, 0)
 	for n := range o.Solvers {
 		f := &o.Solvers[n]
-		for i := range samples[n] {
-			samples[n][i] = scale.Restore(samples[n][i])
-		}
-		var scoreErr, accountErr, panelErr error
-		f.Var = scale.RestoreVar(learnedVars[n])
-		f.Scores, scoreErr = metric.Score(samples[n], targets)
-		f.Accounting, accountErr = mechanism.Account(f.Var, scale.RestoreVar(oracleVars[n]), o.TrueVar)
-		if run.Number == 1 && s.Control == "" {
-			f.Panel, panelErr = newPanel(o.X, samples[n], targets)
-		}
-		f.HighRatio, err = highRatio(f.Var, o.TrueVar)
-		pathErr := f.decompose(learned[n].Paths, ideal[n].Paths, run.Task.Vars(paths.Inputs))
-		if err := cmp.Or(scoreErr, accountErr, panelErr, err, pathErr); err != nil {
+		f.Accounting, err = mechanism.Account(f.Var, run.Data.YScale.RestoreVar(oracleVars[n]), o.TrueVar)
+		if err := cmp.Or(err, f.decompose(learned[n].Paths, oracle[n].Paths, run.Task.Vars(paths.Inputs))); err != nil {
 			return Outcome{}, err
 		}
 	}
@@ -65,6 +49,46 @@ func measureBySampling(ctx context.Context, s sampledSettings, run Run) (Outcome
 		o.keepTotals()
 	}
 	return o, nil
+}
+
+func (s sampledSettings) problems(run Run) (learned, oracle chain.Problem) {
+	learned, oracle = s.Chains.problems(run)
+	if s.Control != "" {
+		learned.Score = s.Control.spoil(oracle.Score)
+	}
+	return learned, oracle
+}
+
+// measureEndpoint is the part of the protocol that needs neither the oracle nor whole paths.
+func measureEndpoint(ctx context.Context, s sampledSettings, run Run) (Outcome, error) {
+	test, _ := s.problems(run)
+	test.Inputs = run.Data.Test.X
+	lab, scale, targets := shared(ctx), run.Data.YScale, dataset.Column(run.Data.Test.Y, 0)
+	o, err := sampledOutcome(run, test, s.Draws)
+	if err != nil {
+		return Outcome{}, err
+	}
+	panels := run.Number == 1 && s.Control == ""
+	o.Solvers, err = remember(ctx, lab, lab.local(), "endpoint", []any{test, run.Seed, s.Draws, scale, targets, o.TrueVar, panels},
+		func() ([]Findings, error) {
+			samples, variances, err := s.Draws.repeat(ctx, test, run.Seed)
+			for n := 0; n < len(samples) && err == nil; n++ {
+				f := &o.Solvers[n]
+				for i := range samples[n] {
+					samples[n][i] = scale.Restore(samples[n][i])
+				}
+				var scoreErr, panelErr error
+				f.Var = scale.RestoreVar(variances[n])
+				f.Scores, scoreErr = metric.Score(samples[n], targets)
+				if panels {
+					f.Panel, panelErr = newPanel(o.X, samples[n], targets)
+				}
+				f.HighRatio, err = highRatio(f.Var, o.TrueVar)
+				err = cmp.Or(scoreErr, panelErr, err)
+			}
+			return o.Solvers, err
+		})
+	return o, err
 }
 
 // sampledOutcome returns an outcome with what the true law scores.

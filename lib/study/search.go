@@ -48,14 +48,19 @@ func (lab *Lab) Audition(ctx context.Context, reading Reading, task oracle.Task,
 	if err := cmp.Or(err, checkScalar(task)); err != nil {
 		return Audition{}, err
 	}
-	// The results lie apart, because the others can be remade from the shipped networks and these cannot.
+	return audition.On(ctx, lab.apart(b), b.Subject(task, number), auditionSettings{chains, b.draws(), scorenet.Paper().Gamma})
+}
+
+// apart returns a lab for results whose networks are not shipped. They lie in a store of their own, because the others can be
+// remade from the shipped networks and these cannot.
+func (lab *Lab) apart(b Budget) *Lab {
 	apart := &Lab{Budget: b, store: lab.store, localNetworks: true}
 	for _, dir := range []*string{&apart.store.Dir, &apart.store.Shipped, &apart.store.Export} {
 		if *dir != "" {
 			*dir = filepath.Join(*dir, "search")
 		}
 	}
-	return audition.On(ctx, apart, b.Subject(task, number), auditionSettings{chains, b.draws(), scorenet.Paper().Gamma})
+	return apart
 }
 
 type auditionSettings struct {

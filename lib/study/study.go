@@ -46,6 +46,25 @@ func (lab *Lab) Piece(ctx context.Context, task oracle.Task, number int, protoco
 	return lab.withBaselines(ctx, b.Subject(task, number), sampledSettings{Chains: chains, Draws: b.draws()})
 }
 
+// Endpoint is [Lab.Piece] under the Sampled protocol, for a figure that shows only what the network predicts. It takes less than
+// half the time, and of each solver's findings it is sure to set only Scores, Var, HighRatio and Panel.
+func (lab *Lab) Endpoint(ctx context.Context, task oracle.Task, number int) (Outcome, error) {
+	if lab == nil {
+		return Outcome{}, errNoLab
+	}
+	chains, err := lab.Budget.Chains()
+	if err := cmp.Or(err, checkScalar(task)); err != nil {
+		return Outcome{}, err
+	}
+	// A whole piece serves if it is stored, and this part is never stored in its place.
+	part := sampledPiece
+	part.Measure = func(ctx context.Context, s sampledSettings, run Run) (Outcome, error) {
+		o, err := measureEndpoint(ctx, s, run)
+		return o, cmp.Or(err, errPartial)
+	}
+	return part.On(ctx, lab, lab.Budget.Subject(task, number), sampledSettings{Chains: chains, Draws: lab.Budget.draws()})
+}
+
 func (lab *Lab) withBaselines(ctx context.Context, s Subject, settings sampledSettings) (Outcome, error) {
 	outcome, err := sampledPiece.On(ctx, lab, s, settings)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/varpath/varpath/lib/baseline"
@@ -11,12 +12,50 @@ import (
 	"github.com/varpath/varpath/lib/internal/engine"
 	"github.com/varpath/varpath/lib/internal/key"
 	"github.com/varpath/varpath/lib/internal/store"
+	"github.com/varpath/varpath/lib/progress"
 	"github.com/varpath/varpath/lib/scorenet"
 )
 
 // Train is scorenet.Train, stored and resumable.
 func (lab *Lab) Train(ctx context.Context, data dataset.Splits, recipe scorenet.Recipe) (*scorenet.Network, error) {
 	return train(ctx, lab, "network", data, recipe, scorenet.Train)
+}
+
+// TrainModel is scorenet.TrainModel, stored and resumable. The model is known by its graph and its starting weights,
+// so that an edit to it trains it again, and its name, its comments and other cells do not matter.
+func (lab *Lab) TrainModel(ctx context.Context, data dataset.Splits, model scorenet.Model, recipe scorenet.Recipe) (*scorenet.Custom, error) {
+	if lab == nil {
+		return nil, errNoLab
+	}
+	custom, err := scorenet.NewCustom(data, model, recipe)
+	if err != nil {
+		return nil, err
+	}
+	architecture, err := key.Architecture(model, custom)
+	if errors.Is(err, key.ErrOpaque) {
+		progress.Notify(ctx, fmt.Sprintf("The model is trained each time, because %v.", err))
+		return scorenet.TrainModel(ctx, data, model, recipe)
+	} else if err != nil {
+		return nil, err
+	}
+	type trained struct {
+		Weights        engine.Weights
+		Losses         []float64
+		ValidationLoss float64
+	}
+	stored, err := train(ctx, lab, "custom", data, []any{custom.Recipe, architecture},
+		func(ctx context.Context, data dataset.Splits, _ []any) (*trained, error) {
+			c, err := scorenet.TrainModel(ctx, data, model, recipe)
+			if err != nil {
+				return nil, err
+			}
+			return &trained{c.Weights, c.Losses, c.ValidationLoss}, nil
+		})
+	if err != nil {
+		return nil, err
+	}
+	custom.Weights, custom.Losses, custom.ValidationLoss = stored.Weights, stored.Losses, stored.ValidationLoss
+	return custom, nil
 }
 
 func (lab *Lab) trainIfAny(ctx context.Context, data dataset.Splits, recipe scorenet.Recipe) (*scorenet.Network, error) {
@@ -32,8 +71,8 @@ func (lab *Lab) Choose(ctx context.Context, data dataset.Splits, recipes ...scor
 	if len(recipes) == 0 || data.Validation.Len() == 0 {
 		return nil, errors.New("choosing needs recipes and a validation split")
 	}
-	objective := func(r scorenet.Recipe) [6]any {
-		return [6]any{r.Preconditioned, r.Delta, r.Horizon, r.TimeLaw, r.Gamma, r.Times}
+	objective := func(r scorenet.Recipe) [7]any {
+		return [7]any{r.Objective, r.Preconditioned, r.Delta, r.Horizon, r.TimeLaw, r.Gamma, r.Times}
 	}
 	if slices.ContainsFunc(recipes, func(r scorenet.Recipe) bool { return objective(r) != objective(recipes[0]) }) {
 		return nil, errors.New("the recipes differ in their head, their times or their weight, so their losses do not compare")

@@ -25,6 +25,15 @@ func Condition(score ou.Score, inputs [][]float64) ([][]float64, error) {
 	return conditions, nil
 }
 
+// Time returns what a score needs to know about a time: t, and then its clock.
+func Time(score ou.Score, t float64) ([]float64, error) {
+	if score.Clock == nil {
+		return []float64{t}, nil
+	}
+	clock, err := score.Clock(t)
+	return append([]float64{t}, clock...), err
+}
+
 // Scalar is [New] for a scalar response's score at some inputs.
 func Scalar(score ou.Score, inputs [][]float64) (*Device, error) {
 	if err := score.Validate(); err != nil {

@@ -29,7 +29,7 @@ type Device struct {
 	score      ou.Score
 	conditions [][]float64
 	weights    []*tensors.Tensor
-	// Every program takes the weights, then times and coefficients, then X, Owner and Y.
+	// Every program takes the weights, then times and coefficients, then X, Owner and Y, and last what Score.Plain gave.
 	values, slopes, steps *engine.Program
 }
 
@@ -63,14 +63,21 @@ func (d *Device) Close() {
 	engine.Free(d.weights...)
 }
 
-// field is the score inside a graph, with the inputs bound.
-type field func(t, y *graph.Node) *graph.Node
+// field is the score inside a graph, with the inputs bound. Its time is a vector: t, and then the score's clock.
+type field func(time, y *graph.Node) *graph.Node
 
 func (d *Device) graph(build func(s field, numbers, y *graph.Node) *graph.Node) func([]*graph.Node) []*graph.Node {
 	return func(args []*graph.Node) []*graph.Node {
 		weights, rest := args[:len(d.weights)], args[len(d.weights):]
-		s := func(t, y *graph.Node) *graph.Node {
-			value := d.score.Graph(ou.Query{T: t, X: rest[1], Owner: rest[2], Y: y, Weights: weights})
+		s := func(time, y *graph.Node) *graph.Node {
+			q := ou.Query{X: rest[1], Owner: rest[2], Y: y, Weights: weights}
+			for _, number := range graph.Split(time, 0, time.Shape().Dim(0)) {
+				q.Clock = append(q.Clock, graph.Reshape(number))
+			}
+			if q.T, q.Clock = q.Clock[0], q.Clock[1:]; d.score.Plain != nil {
+				q.Plain = tangent(rest[4], y)
+			}
+			value := d.score.Graph(q)
 			if !value.Shape().Equal(y.Shape()) {
 				panic(fmt.Errorf("the score's Graph returned %s for a Y of %s", value.Shape(), y.Shape()))
 			}
@@ -93,22 +100,23 @@ func slopeGraph(s field, t, y *graph.Node) *graph.Node {
 }
 
 // stepGraph is a solver's step. It returns Φ(y), then the score at y.
-// Row i of the tableau is stage i's time and weights, and its last row has the weights of Φ.
+// Row i of the tableau is stage i's weights and then its time, and its last row has the weights of Φ.
 func stepGraph(s field, tableau, y *graph.Node) *graph.Node {
 	entry := func(i, j int) *graph.Node {
 		return graph.Reshape(graph.Slice(tableau, graph.AxisElem(i), graph.AxisElem(j)))
 	}
 	terms := []*graph.Node{y}
 	weightedSum := func(row int) *graph.Node {
-		sum := graph.Mul(entry(row, 1), y)
+		sum := graph.Mul(entry(row, 0), y)
 		for j := 1; j < len(terms); j++ {
-			sum = graph.Add(sum, graph.Mul(entry(row, 1+j), terms[j]))
+			sum = graph.Add(sum, graph.Mul(entry(row, j), terms[j]))
 		}
 		return sum
 	}
 	stages := tableau.Shape().Dim(0) - 1
 	for i := range stages {
-		terms = append(terms, s(entry(i, 0), weightedSum(i)))
+		time := graph.Reshape(graph.Slice(tableau, graph.AxisElem(i), graph.AxisRangeToEnd(stages+1)), -1)
+		terms = append(terms, s(time, weightedSum(i)))
 	}
 	return graph.Concatenate([]*graph.Node{weightedSum(stages), terms[1]}, 1)
 }
@@ -130,28 +138,50 @@ func (p *Points) Add(input, dim int, y ...float64) {
 
 // Values returns the score at each point.
 func (d *Device) Values(ctx context.Context, t float64, at Points) ([]float64, error) {
-	return d.run(ctx, d.values, valueChunk, engine.Tensor([]float64{t}), at, d.score.Dim, nil)
+	return d.at(ctx, d.values, valueChunk, t, at, false)
 }
 
 // Slopes returns, for each point, the score followed by its Jacobian.
 func (d *Device) Slopes(ctx context.Context, t float64, at Points) ([]float64, error) {
-	return d.run(ctx, d.slopes, slopeChunk, engine.Tensor([]float64{t}), at, d.score.Dim*(1+d.score.Dim), nil)
+	return d.at(ctx, d.slopes, slopeChunk, t, at, true)
+}
+
+func (d *Device) at(ctx context.Context, program *engine.Program, shape chunk, t float64, at Points, slopes bool) ([]float64, error) {
+	time, err := Time(d.score, t)
+	if err != nil {
+		return nil, err
+	}
+	width := d.score.Dim
+	if slopes {
+		width *= 1 + d.score.Dim
+	}
+	plain, err := d.plain(ctx, time, at, slopes)
+	if err != nil {
+		return nil, err
+	}
+	return d.run(ctx, program, shape, engine.Tensor(time, len(time)), at, plain, width, nil)
 }
 
 // Step returns, for each point, Φ followed by the score. It reuses the memory of dst.
 func (d *Device) Step(ctx context.Context, step solver.Tableau, at Points, dst []float64) ([]float64, error) {
-	width := len(step.Stages) + 2
-	numbers := make([]float64, (width-1)*width)
-	for i, stage := range append(slices.Clip(step.Stages), solver.Stage{Weights: step.Weights}) {
-		numbers[i*width] = stage.Time
-		copy(numbers[i*width+1:], stage.Weights)
+	if d.score.Plain != nil {
+		return d.stepByStages(ctx, step, at, dst)
 	}
-	return d.run(ctx, d.steps, stepChunk, engine.Matrix(numbers, width-1), at, 2*d.score.Dim, dst)
+	var numbers []float64
+	rows := append(slices.Clip(step.Stages), solver.Stage{Time: step.Stages[0].Time, Weights: step.Weights})
+	for _, stage := range rows {
+		time, err := Time(d.score, stage.Time)
+		if err != nil {
+			return nil, err
+		}
+		numbers = slices.Concat(numbers, stage.Weights, make([]float64, len(rows)-len(stage.Weights)), time)
+	}
+	return d.run(ctx, d.steps, stepChunk, engine.Matrix(numbers, len(rows)), at, nil, 2*d.score.Dim, dst)
 }
 
 // run calls a program chunk by chunk, and returns width values for each point.
 func (d *Device) run(ctx context.Context, program *engine.Program, shape chunk, numbers *tensors.Tensor,
-	at Points, width int, dst []float64,
+	at Points, plain []float64, width int, dst []float64,
 ) ([]float64, error) {
 	defer engine.Free(numbers)
 	kept, dim, length := append(slices.Clip(d.weights), numbers), d.score.Dim, len(d.conditions[0])
@@ -173,8 +203,13 @@ func (d *Device) run(ctx context.Context, program *engine.Program, shape chunk, 
 			owners[rows] = int32(inputs - 1)
 		}
 		copy(y, at.Y[first*dim:(first+rows)*dim])
-		outputs, err := program.Run(kept,
-			engine.Matrix(x, shape.inputs), engine.Matrix(owners, shape.rows), engine.Matrix(y, shape.rows))
+		spent := []*tensors.Tensor{engine.Matrix(x, shape.inputs), engine.Matrix(owners, shape.rows), engine.Matrix(y, shape.rows)}
+		if plain != nil {
+			padded := make([]float64, shape.rows*width)
+			copy(padded, plain[first*width:(first+rows)*width])
+			spent = append(spent, engine.Matrix(padded, shape.rows))
+		}
+		outputs, err := program.Run(kept, spent...)
 		if err != nil {
 			return nil, fmt.Errorf("evaluating the score: %w", err)
 		}

@@ -7,8 +7,10 @@ import (
 	"sync"
 
 	"github.com/gomlx/gomlx/backends"
+	"github.com/gomlx/gomlx/backends/simplego"
 	"github.com/gomlx/gomlx/pkg/core/graph"
 	"github.com/gomlx/gomlx/pkg/core/shapes"
+	"github.com/gomlx/gomlx/pkg/core/tensors"
 )
 
 // Compiling takes longer than a small problem takes to run, and networks of one size have the same graph,
@@ -49,12 +51,37 @@ func newVariant(device backends.Backend, build builder, arguments []shapes.Shape
 		}
 		return outputs
 	})
+	if err == nil {
+		exec.SetSideParamsHook(zerosAfter(len(arguments)))
+	}
 	share := err == nil && known && len(compiled.execs) < mostKept
 	if share {
 		compiled.execs[id] = exec
 	}
 	return variant{arguments, exec, share}, err
 }
+
+// zerosAfter feeds the parameters past a graph's arguments. GoMLX makes one for each variable of a context,
+// even if the variable is then bound to another node, as package variables binds them all.
+func zerosAfter(arguments int) graph.SideParamsFn {
+	var mutex sync.Mutex
+	var zeros []*tensors.Tensor
+	return func(g *graph.Graph, buffers []backends.Buffer, _ []bool) (err error) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		for i := arguments; i < len(buffers) && err == nil; i++ {
+			if i-arguments == len(zeros) {
+				zeros = append(zeros, tensors.FromShape(g.GetParameterByHandle(graph.ParameterHandle(i)).Shape()))
+			}
+			buffers[i], err = zeros[i-arguments].Buffer(g.Backend(), 0)
+		}
+		return err
+	}
+}
+
+// Reader returns the backend on which graphs are built to be read. It needs no plugin, so a stored result
+// is found without loading XLA.
+var Reader = sync.OnceValues(func() (backends.Backend, error) { return simplego.New("") })
 
 func identify(device backends.Backend, build builder, arguments []shapes.Shape) (graphID, bool) {
 	description, known := Describe(device, arguments, build)

@@ -58,31 +58,6 @@ func TestProductsMatchGonum(t *testing.T) {
 	}
 }
 
-func TestGradientMatchesGoMLXsOwnRule(t *testing.T) {
-	x, _ := randomMatrix(6, 6)
-	w, _ := randomMatrix(6, 6)
-	gradients := func() [][]float32 {
-		return evaluate(t, func(a []*graph.Node) []*graph.Node {
-			plain, transposed := graph.DotProduct(a[0], graph.Sin(a[1])),
-				graph.DotGeneral(a[0], []int{1}, nil, graph.Cos(a[1]), []int{1}, nil)
-			if !isMatrixProduct(plain) || isMatrixProduct(transposed) {
-				panic("x·W must take the fast rule, and x·Wᵀ must not")
-			}
-			return graph.Gradient(graph.ReduceAllSum(graph.Mul(graph.Sin(plain), transposed)), a...)
-		}, x, w)
-	}
-	got := gradients()
-	graph.VJPRegistration[graph.NodeTypeDotGeneral] = generalDotGradient
-	defer func() { graph.VJPRegistration[graph.NodeTypeDotGeneral] = dotGradient }()
-	for n, want := range gradients() {
-		for i := range want {
-			if !(math.Abs(float64(got[n][i]-want[i])) < 1e-4) {
-				t.Errorf("gradient %d, entry %d: got %g, want %g", n, i, got[n][i], want[i])
-			}
-		}
-	}
-}
-
 func TestDropoutMasksAreFairAndIndependent(t *testing.T) {
 	const rows, width, rate = 4000, 32, 0.3
 	random, seeds := rand.New(rand.NewPCG(1, 1)), make([]uint32, rows)

@@ -22,6 +22,8 @@ type Problem struct {
 	// Name labels the progress reports.
 	Name   string
 	Layout Layout
+	// Start, if it is set, replaces the layout's random starting weights.
+	Start Weights
 	// Examples is the size of the training set.
 	Examples int
 	// Shard is the most examples in one graph call. A batch is cut into shards that fit a core's
@@ -113,7 +115,11 @@ func newRun(problem Problem, settings Settings) (r *run, err error) {
 	r = &run{problem: problem, settings: settings, order: shuffler{seed: settings.Seed, size: problem.Examples}}
 	shards := (settings.Batch + problem.Shard - 1) / problem.Shard
 	r.shard = (settings.Batch + shards - 1) / shards
-	if r.optimizer, err = newOptimizer(settings, problem.Layout.Random(seed.New(settings.Seed, seed.Weights, 0, 0))); err != nil {
+	start := problem.Start
+	if start == nil {
+		start = problem.Layout.Random(seed.New(settings.Seed, seed.Weights, 0, 0))
+	}
+	if r.optimizer, err = newOptimizer(settings, start); err != nil {
 		return nil, err
 	}
 	r.gradient, err = NewProgram(func(args []*graph.Node) []*graph.Node {

@@ -65,7 +65,7 @@ func (r *reader) read(part any) (any, error) {
 		if err := part.Validate(); err != nil {
 			return nil, err
 		}
-		score, err := scorePrint(part.Score, part.Inputs)
+		score, err := scorePrint(part)
 		part.Score = ou.Score{}
 		rest, restErr := r.readInside(reflect.ValueOf(part))
 		return []any{score, rest}, errors.Join(err, restErr)

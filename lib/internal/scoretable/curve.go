@@ -43,7 +43,7 @@ func (c *cell) halves() (cell, cell) {
 
 // piece is a finished cell, as polynomials in u, which runs from −1 to 1 across it.
 type piece struct {
-	high, centre, scale float64
+	low, high, centre, scale float64
 	// fine passes through all five nodes. coarse is the parabola, and serves to estimate errors.
 	fine, coarse [5]float64
 }
@@ -54,7 +54,7 @@ func (c *cell) piece() piece {
 	evenOuter, evenInner := (v[4]+v[0])/2-v[2], (v[3]+v[1])/2-v[2]
 	cubic, quartic := (4*oddOuter-8*oddInner)/3, (4*evenOuter-16*evenInner)/3
 	return piece{
-		high: c.high, centre: c.node(2), scale: 2 / (c.high - c.low),
+		low: c.low, high: c.high, centre: c.node(2), scale: 2 / (c.high - c.low),
 		fine:   [5]float64{v[2], oddOuter - cubic, evenOuter - quartic, cubic, quartic},
 		coarse: [5]float64{v[2], oddOuter, evenOuter},
 	}
@@ -134,25 +134,47 @@ func (c *Curve) index() {
 
 // At sets dst to the score at points that the curve covers. A coarse look-up uses the parabolas.
 func (c *Curve) At(dst, points []float64, coarse bool) []float64 {
+	ordered := coarse || len(points) > 8 && slices.IsSorted(points[:8])
 	if c.buckets == nil {
 		c.index()
 	}
 	dst = slices.Grow(dst[:0], len(points))[:len(points)]
 	first, _ := c.even()
 	pieces, buckets, origin := c.pieces, c.buckets, float64(first*bucketsPerRoot)
-	for i, y := range points {
-		var p int
+	for i := 0; i < len(points); {
+		y, p := points[i], 0
 		if b := y*(bucketsPerRoot/rootWidth) - origin; b >= 0 && int(b) < len(buckets) {
 			for p = int(buckets[int(b)]); y > pieces[p].high && p < len(pieces)-1; p++ {
 			}
 		} else {
 			p = sort.Search(len(pieces)-1, func(p int) bool { return y <= pieces[p].high })
 		}
-		a := &pieces[p].fine
-		if coarse {
-			a = &pieces[p].coarse
+		if ordered {
+			i += pieces[p].run(dst[i:], points[i:], coarse)
+		} else {
+			dst[i] = pieces[p].at(y, &pieces[p].fine)
+			i++
 		}
-		dst[i] = pieces[p].at(y, a)
 	}
 	return dst
+}
+
+// run evaluates the piece at the first point, and at those after it while they stay inside, as quadrature's nodes do.
+// It returns their number.
+func (p *piece) run(dst, points []float64, coarse bool) (n int) {
+	dst = dst[:len(points)]
+	low, high, centre, scale := p.low, p.high, p.centre, p.scale
+	if a0, a1, a2 := p.coarse[0], p.coarse[1], p.coarse[2]; coarse {
+		for ; n < len(points) && (points[n] > low && points[n] < high || n == 0); n++ {
+			u := (points[n] - centre) * scale
+			dst[n] = a0 + u*(a1+u*a2)
+		}
+		return n
+	}
+	a0, a1, a2, a3, a4 := p.fine[0], p.fine[1], p.fine[2], p.fine[3], p.fine[4]
+	for ; n < len(points) && (points[n] > low && points[n] < high || n == 0); n++ {
+		u := (points[n] - centre) * scale
+		dst[n] = a0 + u*(a1+u*(a2+u*(a3+u*a4)))
+	}
+	return n
 }

@@ -83,7 +83,7 @@ func position(root int, y float64) (cell int, rest float64) {
 // Band is the score at one time and input, laid out for many look-ups.
 type Band struct {
 	first int
-	// cells holds each cell's value at its low end, and its rise, from the root first on.
+	// cells holds each cell's line, as its value at y = 0 and its slope, from the root first on.
 	cells [][2]float64
 }
 
@@ -92,14 +92,19 @@ func (b *Band) set(first int, blends []blend) {
 	for r, part := range blends {
 		cells, low := (*[stripCells][2]float64)(b.cells[r*stripCells:]), part.node(0)
 		from, to := &part.from.values, &part.to.values
+		edge := stripEdge(first + r)
+		width := (stripEdge(first+r+1) - edge) / stripCells
+		perWidth := 1 / width
 		for j := range cells {
 			high := from[j+1] + part.share*(to[j+1]-from[j+1])
-			cells[j], low = [2]float64{low, high - low}, high
+			slope := (high - low) * perWidth
+			cells[j], low, edge = [2]float64{low - slope*edge, slope}, high, edge+width
 		}
 	}
 }
 
 // Cells are counted from a fixed origin, so that rounding does not depend on a band's range.
+// No cell has the number 0, which some processors make of NaN.
 const origin = evenStrips*stripCells + 1
 
 // At sets dst to the score at some points, and says whether the band covers them all.
@@ -121,9 +126,9 @@ func (b *Band) At(dst, points []float64) bool {
 		if root < b.first || (root-b.first)*stripCells >= len(b.cells) {
 			return false
 		}
-		cell, rest := position(root, points[i])
+		cell, _ := position(root, points[i])
 		c := b.cells[(root-b.first)*stripCells+cell]
-		dst[i] = c[0] + rest*c[1]
+		dst[i] = c[0] + c[1]*points[i]
 	}
 }
 
@@ -133,13 +138,11 @@ func (b *Band) At(dst, points []float64) bool {
 func lookUp(dst, points []float64, cells [][2]float64, first int) int {
 	dst = dst[:len(points)]
 	for i, y := range points {
-		u := y*(stripCells/rootWidth) + origin
-		n := int(u)
-		if uint(n-first) >= uint(len(cells)) || math.IsNaN(u) {
+		n := int(y*(stripCells/rootWidth)+origin) - first
+		if uint(n) >= uint(len(cells)) {
 			return i
 		}
-		c := &cells[n-first]
-		dst[i] = c[0] + (u-float64(n))*c[1]
+		dst[i] = cells[n][0] + cells[n][1]*y
 	}
 	return len(points)
 }

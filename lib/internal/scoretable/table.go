@@ -109,6 +109,10 @@ func extent(lists [][]Request, input int) (low, high, coreLow, coreHigh float64)
 // Span returns the least and greatest value. If any is not a number, so are both.
 func Span(values []float64) (low, high float64) {
 	low, high = math.Inf(1), math.Inf(-1)
+	// Nodes mostly rise, so the ends leave the loop little to do.
+	if n := len(values); n > 0 {
+		low, high = min(values[0], values[n-1]), max(values[0], values[n-1])
+	}
 	for _, v := range values {
 		if !(v >= low && v <= high) {
 			low, high = min(low, v), max(high, v)

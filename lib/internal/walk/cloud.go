@@ -17,7 +17,8 @@ type cloud struct {
 	// moved and score are Φ_k and s(t_k, ·) at the points.
 	moved, score []float64
 	// start holds the standard normal number that each node began as, until noise replaces the nodes.
-	start []float64
+	// height is that law's density there, up to a factor.
+	start, height []float64
 }
 
 func equallyWeighted(y []float64, dim int) cloud {
@@ -31,6 +32,7 @@ func (c *cloud) mean(f []float64) float64 { return floats.Dot(c.weight, f) }
 // cov returns Cov(f, g), given their means.
 func (c *cloud) cov(f []float64, fMean float64, g []float64, gMean float64) float64 {
 	sum := 0.0
+	f, g = f[:len(c.weight)], g[:len(c.weight)]
 	for i, w := range c.weight {
 		sum += w * (f[i] - fMean) * (g[i] - gMean)
 	}

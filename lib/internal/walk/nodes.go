@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/interp"
@@ -38,6 +39,7 @@ func (r rule) normal(mean, sd float64) cloud {
 	for i := range z {
 		c.y[i], c.weight[i] = mean+sd*z[i], math.Exp(-z[i]*z[i]/2)
 	}
+	c.height = slices.Clone(c.weight)
 	floats.Scale(1/floats.Sum(c.weight), c.weight)
 	return c
 }
@@ -101,53 +103,86 @@ func (r rule) fillGaps(c *cloud, sd float64) {
 			return 1
 		}
 		// Where the map bends, the next steps will tear it, so nodes are needed there in advance.
-		gap, bend := math.Abs(c.y[i]-c.y[i-1]), math.Abs(slope(i+1)-slope(i))+math.Abs(slope(i)-slope(i-1))
-		if bend > 0.3*math.Abs(slope(i)) {
+		gap := math.Abs(c.y[i] - c.y[i-1])
+		if 10*gap < widest {
+			return 1
+		}
+		if here := slope(i); math.Abs(slope(i+1)-here)+math.Abs(here-slope(i-1)) > 0.3*math.Abs(here) {
 			return 1 + int(min(10*gap/widest, 7))
 		}
 		return 1 + int(min(gap/widest, 15))
 	}
-	var start []float64
+	var gaps, counts []int
+	n := len(c.start)
 	for i := 1; i < len(c.start); i++ {
-		for j, n := 0, parts(i); j < n; j++ {
-			start = append(start, c.start[i-1]+(c.start[i]-c.start[i-1])*float64(j)/float64(n))
+		if count := parts(i); count > 1 {
+			gaps, counts, n = append(gaps, i), append(counts, count), n+count-1
 		}
 	}
+	if len(gaps) == 0 || n > maxNodes {
+		return
+	}
+	// The interpolant is local, so it is fitted only over the stretch that has gaps.
 	var path interp.FritschButland
-	if len(start) == max(len(c.start)-1, 0) || len(start) > maxNodes || path.Fit(c.start, c.y) != nil {
+	from, to := max(0, gaps[0]-3), min(len(c.start), gaps[len(gaps)-1]+3)
+	if path.Fit(c.start[from:to], c.y[from:to]) != nil {
 		return
 	}
 	mean, variance := c.moments()
-	c.start = append(start, reach)
-	n := len(c.start)
-	c.y, c.weight = make([]float64, n), make([]float64, n)
-	for i, z := range c.start {
-		c.y[i], c.weight[i] = path.Predict(z), math.Exp(-z*z/2)*(c.start[min(i+1, n-1)]-c.start[max(i-1, 0)])
+	start, y, height, done := make([]float64, 0, n), make([]float64, 0, n), make([]float64, 0, n), 0
+	for g, i := range append(gaps, len(c.start)) {
+		start, y, height = append(start, c.start[done:i]...), append(y, c.y[done:i]...), append(height, c.height[done:i]...)
+		for j := 1; g < len(gaps) && j < counts[g]; j++ {
+			z := c.start[i-1] + (c.start[i]-c.start[i-1])*float64(j)/float64(counts[g])
+			start, y, height = append(start, z), append(y, path.Predict(z)), append(height, math.Exp(-z*z/2))
+		}
+		done = i
+	}
+	c.start, c.y, c.height, c.weight = start, y, height, make([]float64, n)
+	for i := range c.weight {
+		c.weight[i] = height[i] * (start[min(i+1, n-1)] - start[max(i-1, 0)])
 	}
 	floats.Scale(1/floats.Sum(c.weight), c.weight)
 	// The new nodes keep the old moments, so that the recursion's residual stays a check of the steps alone.
 	newMean, newVariance := c.moments()
+	shrink := math.Sqrt(variance / newVariance)
 	for i, y := range c.y {
-		c.y[i] = mean + (y-newMean)*math.Sqrt(variance/newVariance)
+		c.y[i] = mean + (y-newMean)*shrink
 	}
 }
 
 // convolve returns, up to a factor, the mixture of N(centres[i], sd²) on an even grid of n nodes.
 func convolve(centres, weights []float64, sd, origin, spacing float64, n int) []float64 {
-	density := make([]float64, n)
+	// At j nodes from the one nearest to a centre, which is u away, the Gaussian is exp(−u²/2)·exp(−u·du)^j·bell[j].
 	du := spacing / sd
-	band, decay := int(2*reach/du)+1, math.Exp(-du*du)
+	density, bell := make([]float64, n), make([]float64, int(reach/du))
+	for j := range bell {
+		bell[j] = math.Exp(-float64((j+1)*(j+1)) * du * du / 2)
+	}
+	perSpacing := 1 / spacing
 	for i, centre := range centres {
-		first := int((centre-reach*sd-origin)/spacing) + 1
-		u := (origin + float64(first)*spacing - centre) / sd
-		// Along an even grid, the ratio of a Gaussian's neighbouring values falls by a constant factor.
-		value, ratio := weights[i]*math.Exp(-u*u/2), math.Exp(-u*du-du*du/2)
-		nodes := density[first : first+band]
-		for j := range nodes {
-			nodes[j] += value
-			value *= ratio
-			ratio *= decay
+		place := (centre - origin) * perSpacing
+		nearest := int(place + 0.5)
+		u := (float64(nearest) - place) * du
+		even, odd := coshSinh(u * u / 2)
+		up := weights[i] * (even - odd)
+		density[nearest] += up
+		even, odd = coshSinh(u * du)
+		down, rise, fall := up, even+odd, even-odd
+		above, below := density[nearest+1:][:len(bell)], density[nearest-len(bell):][:len(bell)]
+		for j, height := range bell {
+			up, down = up*fall, down*rise
+			above[j] += up * height
+			below[len(below)-1-j] += down * height
 		}
 	}
 	return density
+}
+
+// coshSinh is right to 1e-15 for |x| ≤ 0.23, as the fine rule needs, and to 1e-9 for the coarse rule's 0.8.
+// It gives both exp(x) and exp(−x) in a fraction of one exponential's time.
+func coshSinh(x float64) (cosh, sinh float64) {
+	s := x * x
+	return 1 + s*(1./2+s*(1./24+s*(1./720+s*(1./40320+s*(1./3628800))))),
+		x * (1 + s*(1./6+s*(1./120+s*(1./5040+s*(1./362880+s*(1./39916800))))))
 }

@@ -49,7 +49,7 @@ func (p *Plan) Sample(ctx context.Context, settings Sampling) ([]Result, error) 
 	// An input that is unresolved goes on to the next way that applies: a sheet, a table, and the score itself.
 	tabulated := !settings.Direct && dim == 1
 	var lattice scoretable.Lattice
-	if tabulated && !settings.Paths {
+	if tabulated && !settings.Paths && p.Score.Plain == nil { // a user's function is asked only at the real inputs
 		lattice = scoretable.NewLattice(p.Conditions)
 	}
 	sheets := min(len(lattice.Nodes), 1)
