@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/varpath/varpath/lib/process"
 	"github.com/varpath/varpath/lib/regress"
 	"github.com/varpath/varpath/lib/solver"
 )
@@ -49,13 +50,13 @@ type modelFlags struct {
 
 func (f *modelFlags) addTo(cmd *cobra.Command) {
 	var names []string
-	for _, s := range solver.All() {
+	for _, s := range append(solver.All(), solver.Samplers(process.VE)...) {
 		names = append(names, s.Name)
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.model, "model", "", "the model `file` that fit wrote")
 	flags.StringVar(&f.solver, "solver", solver.PFODE.Name, "one of "+strings.Join(names, ", "))
-	flags.IntVar(&f.solving.Steps, "steps", 0, "the solver's number of steps (default 32 for PF-ODE and DPM-2, 64 for the others)")
+	flags.IntVar(&f.solving.Steps, "steps", 0, "the solver's number of steps (default: as many as make 64 evaluations of the score)")
 	flags.Uint64Var(&f.solving.Seed, "seed", 0, "decides the random draws")
 	addFormatFlags(cmd, &f.format)
 	requireFlags(cmd, "model")

@@ -13,6 +13,9 @@ import (
 // Algorithm1 is the paper's sampler at one input, for one sample. It returns y at every time of the grid,
 // so the sample is entry 0. The function normal draws from N(0, 1).
 func Algorithm1(s solver.Field, method solver.Solver, grid ou.Grid, normal func() float64) ([]float64, error) {
+	if s != nil && normal != nil && (method.Multistep != nil || method.Raise != nil) {
+		return withPastOrRaise(s, method, grid, normal)
+	}
 	if s == nil || method.Step == nil || normal == nil || grid.Validate() != nil {
 		return nil, errors.Join(errors.New("algorithm 1 needs a score, a solver with a Step, a grid and random numbers"), grid.Validate())
 	}

@@ -77,7 +77,7 @@ func Diagnose(ctx context.Context, problem Problem, settings Sampling) ([]Diagno
 	}
 	for s := range diagnoses {
 		diagnoses[s] = v.diagnose(s, sde, ode, problem)
-		diagnoses[s].Solver, diagnoses[s].Sampled = problem.Solvers[s].Name, sampled
+		diagnoses[s].Solver, diagnoses[s].Sampled = problem.Solvers[s].Name, sampled || v.sampled != nil && v.sampled[s]
 	}
 	return diagnoses, nil
 }
@@ -102,6 +102,8 @@ type twoGrids struct {
 	given, refined [][]float64
 	// slopes holds the Slope of each coordinate.
 	slopes []float64
+	// sampled, if it is set, marks the solvers that quadrature had to sample.
+	sampled []bool
 }
 
 // doubtWeight makes the median estimate match the median error on Xsinx-Hetero and Sine-Hetero.

@@ -29,6 +29,9 @@ func integrateTwice(ctx context.Context, problem Problem) (v twoGrids, err error
 	if problem.Score.Dim > 1 {
 		return v, errors.New("quadrature needs a scalar response")
 	}
+	if problem.oneStep("") != nil {
+		return integrateApart(ctx, problem)
+	}
 	given, err := problem.plan(0)
 	if err != nil {
 		return v, err
@@ -52,6 +55,20 @@ func integrateTwice(ctx context.Context, problem Problem) (v twoGrids, err error
 		all = append(all, Result{Paths: result.Paths}.Vars())
 	}
 	return twoGrids{refined: all[:len(all)/2], given: all[len(all)/2:]}, err
+}
+
+// integrateApart is for steps that depend on their grid, and so cannot be taken on another.
+func integrateApart(ctx context.Context, p Problem) (v twoGrids, err error) {
+	given, err := Exact(ctx, p, Quadrature{})
+	if err != nil {
+		return v, err
+	}
+	refined, err := Exact(ctx, p.refined(), Quadrature{})
+	for s := range refined {
+		v.given, v.refined = append(v.given, given[s].Vars()), append(v.refined, refined[s].Vars())
+		v.sampled = append(v.sampled, given[s].Sampled)
+	}
+	return v, err
 }
 
 // sampleTwice gives both grids the same noise, so that they differ by little but their step error.

@@ -23,6 +23,9 @@ type Quadrature struct {
 // even grid. A second run, with about half the nodes and a rougher table of the score, gives each path's
 // MeanErr and VarErr. An input is run again more finely if VarErr is above 1% of its variance, or if the table
 // fails a check against the score. If that leaves more than 5%, or the table still fails, the result is an error.
+//
+// Nodes cannot carry a solver with both noise and a past. It gets 8,192 samples times the Resolution, and its result says so.
+// Their noise is made uncorrelated with the chain, so the moments are exact, with errors of 0, for a score that is linear in y.
 func Exact(ctx context.Context, problem Problem, settings Quadrature) ([]Result, error) {
 	resolution := cmp.Or(settings.Resolution, 1)
 	if !(resolution >= 1 && resolution <= 16) {

@@ -1,6 +1,7 @@
 package chain
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,7 +49,7 @@ func Evaluate(ctx context.Context, score ou.Score, inputs [][]float64, times, ys
 // The problem has the learned score and one solver, and the paths are that solver's.
 func Slopes(ctx context.Context, p Problem, oracleScore ou.Score, learned, oracle []mechanism.Path) ([]mechanism.Slopes, error) {
 	plan, err := p.plan(5 * len(p.Grid))
-	if err != nil {
+	if err := cmp.Or(err, p.oneStep("the split of transport")); err != nil {
 		return nil, err
 	}
 	if len(p.Solvers) != 1 || p.Regression {

@@ -11,11 +11,13 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/internal/device"
 	"github.com/varpath/varpath/lib/internal/walk"
 	"github.com/varpath/varpath/lib/ou"
+	"github.com/varpath/varpath/lib/process"
 	"github.com/varpath/varpath/lib/solver"
 )
 
@@ -40,6 +42,27 @@ type Normal struct{ Mean, Var float64 }
 func (p Problem) With(score ou.Score) Problem {
 	p.Score = score
 	return p
+}
+
+// On returns the problem as a process's users pose it: on a schedule's grid, and from their start.
+// Results stay in OU coordinates: the factor c of [process.Process.ToOU] turns them into the process's own.
+func (p Problem) On(on process.Process, schedule process.Schedule, steps int) (_ Problem, err error) {
+	if p.Grid, err = on.Grid(schedule, steps); err != nil {
+		return Problem{}, err
+	}
+	variance, err := on.StartVar(p.Grid[steps])
+	p.Start = slices.Repeat([]Normal{{Var: variance}}, len(p.Inputs))
+	return p, err
+}
+
+// oneStep refuses solvers to which the paper's formulas do not apply.
+func (p Problem) oneStep(what string) error {
+	for _, s := range p.Solvers {
+		if s.Multistep != nil || s.Raise != nil {
+			return fmt.Errorf("%s needs a step that depends on y alone, and %s uses earlier steps or raises the noise first", what, s.Name)
+		}
+	}
+	return nil
 }
 
 // maxValues bounds the size of a result: 2 GiB of float64.

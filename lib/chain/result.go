@@ -27,6 +27,8 @@ type Result struct {
 	Laws  [][]Law
 	// Dim is the length of the response.
 	Dim int
+	// Sampled says that Exact had to sample, because the solver has both noise and a past. The paths' errors are then standard errors.
+	Sampled bool
 }
 
 // Means returns each input's mean at t_0, from the paths or else the samples.
@@ -93,7 +95,7 @@ func (p Problem) results(walked []walk.Result, err error) ([]Result, error) {
 	}
 	results := make([]Result, len(walked))
 	for s, w := range walked {
-		results[s] = Result{Solver: p.Solvers[s].Name, Dim: p.Score.Dim,
+		results[s] = Result{Solver: p.Solvers[s].Name, Dim: p.Score.Dim, Sampled: w.Sampled,
 			Samples: w.Samples, Paths: w.Paths, MatrixPaths: w.MatrixPaths, Trajectories: w.Trajectories, Final: lawsOf(w.Final)}
 		for _, nodes := range w.Laws {
 			results[s].Laws = append(results[s].Laws, lawsOf(nodes))

@@ -1,6 +1,7 @@
 package chain
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,7 +40,7 @@ func Typical(ctx context.Context, p Problem, samples int, randomSeed uint64, set
 		return nil, fmt.Errorf("the number of samples, %d, must be from 1 to %d", samples, MaxSamples)
 	}
 	plan, err := p.plan(samples * len(p.Grid))
-	if err != nil {
+	if err := cmp.Or(err, p.oneStep("the typical set")); err != nil {
 		return nil, err
 	}
 	if len(p.Solvers) != 1 || len(p.Inputs) != 1 || len(sets) == 0 {

@@ -46,7 +46,7 @@ type Variation struct {
 // The task is the truth, and the scale is the one that the problem's score standardizes y with.
 func TotalVariation(ctx context.Context, problem Problem, task oracle.Task, scale dataset.Scale) ([]Variation, error) {
 	p, err := problem.plan(0)
-	if err != nil {
+	if err := cmp.Or(err, problem.oneStep("Proposition 3.1")); err != nil {
 		return nil, err
 	}
 	for s, steps := range p.Steps {

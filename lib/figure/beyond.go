@@ -12,6 +12,7 @@ func beyond() []item {
 	return []item{
 		Cause, Ablation, CauseTiming, Calibrated, CalibratedSpread, SolverCost, SolverCostValues,
 		Shapes, ShapeErrors, Ellipses, CovarianceErrors, Diagnostic, DiagnosticRanks, Heads, HeadValues,
+		Samplers, SamplerValues, Processes,
 	}
 }
 

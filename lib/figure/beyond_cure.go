@@ -87,31 +87,39 @@ func drawSolverCost(ctx context.Context, lab *study.Lab) (*chart.Figure, error) 
 		if err != nil {
 			return nil, err
 		}
-		var names []string
-		evaluations, errs := map[string][]float64{}, map[string][]float64{}
-		for i, cost := range runs[0] {
-			if errs[cost.Solver] == nil {
-				names = append(names, cost.Solver)
-			}
-			evaluations[cost.Solver] = append(evaluations[cost.Solver], float64(cost.Evaluations))
-			errs[cost.Solver] = append(errs[cost.Solver], overRuns(runs, func(c []study.Cost) float64 { return c[i].Error }).Mean)
-		}
-		panel := chart.New("Recipe: "+variant.Name, "network evaluations for each sample", "mean |v/σ² − 1|")
-		for _, name := range names {
-			panel.Marked(name, evaluations[name], errs[name])
-		}
-		panels = append(panels, panel)
+		panels = append(panels, costPanel("Recipe: "+variant.Name, runs))
 	}
 	return chart.Grid(2, panels...).LogX().LogY().ShareY().Size(9, 4.2).Note("Means over run 1 of each task."), nil
 }
 
+func costPanel(title string, runs [][]study.Cost) *chart.Figure {
+	var names []string
+	evaluations, errs := map[string][]float64{}, map[string][]float64{}
+	for i, cost := range runs[0] {
+		if errs[cost.Solver] == nil {
+			names = append(names, cost.Solver)
+		}
+		evaluations[cost.Solver] = append(evaluations[cost.Solver], float64(cost.Evaluations))
+		errs[cost.Solver] = append(errs[cost.Solver], overRuns(runs, func(c []study.Cost) float64 { return c[i].Error }).Mean)
+	}
+	panel := chart.New(title, "network evaluations for each sample", "mean |v/σ² − 1|")
+	for _, name := range names {
+		panel.Marked(name, evaluations[name], errs[name])
+	}
+	return panel
+}
+
 func drawSolverCostValues(ctx context.Context, lab *study.Lab) (chart.Table, error) {
+	return costTable(contrast(lab.Budget), func(v study.Variant) ([][]study.Cost, error) { return taskCosts(ctx, lab, v) })
+}
+
+func costTable(variants []study.Variant, costsOf func(study.Variant) ([][]study.Cost, error)) (chart.Table, error) {
 	table := chart.Table{
 		Title:  "Variance error against network evaluations",
 		Header: []string{"solver", "steps", "evaluations"},
 	}
-	for _, variant := range contrast(lab.Budget) {
-		runs, err := taskCosts(ctx, lab, variant)
+	for _, variant := range variants {
+		runs, err := costsOf(variant)
 		if err != nil {
 			return chart.Table{}, err
 		}

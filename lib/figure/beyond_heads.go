@@ -37,6 +37,15 @@ func headRatios(ctx context.Context, lab *study.Lab, recipe scorenet.Recipe, hea
 
 func lastOverFirst(ratios []float64) float64 { return ratios[len(ratios)-1] / ratios[0] }
 
+func ratioColumns(b study.Budget) []string {
+	columns := each(b.StudySolvers(), column)
+	return append(columns, columns[len(columns)-1]+"_over_"+columns[0])
+}
+
+func ratioCells(runs [][]float64) []any {
+	return spreads(runs, func(ratios []float64) []float64 { return append(ratios, lastOverFirst(ratios)) })
+}
+
 func drawHeads(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
 	b := lab.Budget
 	first, last := contrasted(b)
@@ -67,10 +76,8 @@ func drawHeads(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
 
 func drawHeadValues(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 	b := lab.Budget
-	first, last := contrasted(b)
-	columns := each(b.StudySolvers(), column)
 	table := chart.Table{Title: fmt.Sprintf("The heads, over %d runs", b.SideRuns()),
-		Header: andSD([]string{"condition", "head", "dataset"}, append(columns, columns[last]+"_over_"+columns[first])...)}
+		Header: andSD([]string{"condition", "head", "dataset"}, ratioColumns(b)...)}
 	for _, condition := range headConditions(b) {
 		for _, head := range heads {
 			for _, task := range b.StudyTasks() {
@@ -78,8 +85,7 @@ func drawHeadValues(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 				if err != nil {
 					return chart.Table{}, err
 				}
-				table.Rows = append(table.Rows, append([]any{condition.Name, string(head), task.Name},
-					spreads(runs, func(ratios []float64) []float64 { return append(ratios, lastOverFirst(ratios)) })...))
+				table.Rows = append(table.Rows, append([]any{condition.Name, string(head), task.Name}, ratioCells(runs)...))
 			}
 		}
 	}

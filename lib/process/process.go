@@ -8,8 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-
-	"github.com/varpath/varpath/lib/ou"
 )
 
 // Process is a forward process Y_s = α_s·Y₀ + σ_s·Z, in its own time s from 0 to End. The ratio σ/α must rise with s.
@@ -17,17 +15,11 @@ type Process struct {
 	Name         string
 	Alpha, Sigma func(s float64) float64
 	End          float64
+	// From and To are the times between which it is usually sampled.
+	From, To float64
+	// Exploding says that a chain starts from N(0, σ²), and not from N(0, 1).
+	Exploding bool
 }
-
-// The processes.
-var (
-	// OU is the paper's.
-	OU = Process{Name: "OU", Alpha: ou.Decay, Sigma: ou.NoiseSD, End: 500}
-	// VE lets the variance explode, and its time is σ itself, as in EDM.
-	VE = Process{Name: "VE", Alpha: func(float64) float64 { return 1 }, Sigma: func(s float64) float64 { return s }, End: 1e12}
-	// Flow is the rectified flow, a straight line from the data at s = 0 to the noise at s = 1.
-	Flow = Process{Name: "flow", Alpha: func(s float64) float64 { return 1 - s }, Sigma: func(s float64) float64 { return s }, End: 1}
-)
 
 // ToOU returns the OU time t and the factor c with Y_s = c·Y_t^OU. It needs α > 0, so a flow must stay below s = 1.
 func (p Process) ToOU(s float64) (t, c float64, err error) {
@@ -65,7 +57,7 @@ func (p Process) FromOU(t float64) (s, c float64, err error) {
 
 func (p Process) validate() error {
 	if p.Alpha == nil || p.Sigma == nil || !(p.End > 0) || math.IsInf(p.End, 0) {
-		return errors.New("a process needs Alpha, Sigma and a positive End: take process.OU, VE or Flow, or write your own")
+		return errors.New("a process needs Alpha, Sigma and a positive End: take one of process.All, or write your own")
 	}
 	return nil
 }

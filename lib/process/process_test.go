@@ -12,8 +12,6 @@ import (
 	"github.com/varpath/varpath/lib/process"
 )
 
-var processes = []process.Process{process.OU, process.VE, process.Flow}
-
 // posterior returns E[Y₀ | y] and E[Z | y] for Y = α·Y₀ + σ·Z, by Bayes's rule and with no score.
 func posterior(law oracle.Law, alpha, sigma, y float64) (clean, noise float64) {
 	total := 0.0
@@ -44,7 +42,7 @@ func TestEveryHeadGivenItsExactAnswerGivesTheOracle(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, p := range processes {
+	for _, p := range process.All() {
 		for head, answer := range answers {
 			model := adapt.Func(func(s, y float64, x []float64) float64 {
 				clean, noise := posterior(task.Law(x[0]), p.Alpha(s), p.Sigma(s), y)

@@ -36,7 +36,7 @@ type Solving struct {
 }
 
 func (s Solving) solver() solver.Solver {
-	if s.Solver.Step == nil && s.Solver.Name == "" {
+	if s.Solver.Step == nil && s.Solver.Multistep == nil && s.Solver.Name == "" {
 		return solver.PFODE
 	}
 	return s.Solver

@@ -25,6 +25,7 @@ const (
 const (
 	EvenInAngle    TimeLaw = "angle"      // arccos a_t: the cosine schedule's time
 	EvenInFlowTime TimeLaw = "flow time"  // ϑ/(a + ϑ): a rectified flow's time
+	EvenInVPTime   TimeLaw = "VP time"    // that of process.VP
 	LogNormal      TimeLaw = "log-normal" // EDM's: log(ϑ/a) is normal, with the mean log 2 − 1.2 and the standard deviation 1.2
 )
 
@@ -44,6 +45,10 @@ func (law TimeLaw) quantile(u, delta, horizon float64) float64 {
 		return through(math.Atan, math.Tan)
 	case EvenInFlowTime:
 		return through(func(r float64) float64 { return r / (1 + r) }, func(s float64) float64 { return s / (1 - s) })
+	case EvenInVPTime:
+		own := func(t float64) float64 { return (math.Sqrt(0.01+2*19.9*t) - 0.1) / 19.9 }
+		s := between(own(delta), own(horizon))
+		return 0.1*s + 19.9/2*s*s
 	case LogNormal:
 		edm := distuv.LogNormal{Mu: math.Ln2 - 1.2, Sigma: 1.2} // EDM's data have the standard deviation ½, and ours 1
 		return through(edm.CDF, edm.Quantile)
@@ -59,9 +64,9 @@ func (law TimeLaw) quantile(u, delta, horizon float64) float64 {
 
 func (law TimeLaw) validate() error {
 	switch law {
-	case EvenInTime, EvenInLogTime, EvenInNoise, EvenInLogNoise, EvenInAngle, EvenInFlowTime, LogNormal:
+	case EvenInTime, EvenInLogTime, EvenInNoise, EvenInLogNoise, EvenInAngle, EvenInFlowTime, EvenInVPTime, LogNormal:
 		return nil
 	}
 	return fmt.Errorf("the setting TimeLaw = %q must be EvenInTime, EvenInLogTime, EvenInNoise, EvenInLogNoise, "+
-		"EvenInAngle, EvenInFlowTime or LogNormal", string(law))
+		"EvenInAngle, EvenInFlowTime, EvenInVPTime or LogNormal", string(law))
 }

@@ -6,9 +6,9 @@
 package solver
 
 import (
-	"fmt"
 	"math"
-	"strings"
+
+	"github.com/varpath/varpath/lib/process"
 )
 
 // Field is the score s(t, y) at one input.
@@ -25,6 +25,14 @@ type Solver struct {
 	Step func(s Field, t, next, y float64) float64
 	// Noise returns the variance σ² that the step adds. It is nil for a deterministic solver.
 	Noise func(t, next float64) float64
+
+	// Multistep replaces Step for a solver that also uses where its last Memory steps began, the latest first.
+	Multistep func(s Field, t, next, y float64, past []Point) float64
+	Memory    int
+	// Raise, if it is set, gives the time to which the forward process takes y before each Step, on a grid of some steps.
+	Raise func(t float64, steps int) float64
+	// Process is set by a solver that steps in that process's own time. It must reach the grid's times.
+	Process process.Process
 }
 
 // EM is the Euler–Maruyama step of the reverse SDE.
@@ -61,18 +69,5 @@ var PFODE = Solver{
 // Paper returns the three solvers of the study.
 func Paper() []Solver { return []Solver{EM, ExpInt, PFODE} }
 
-// All returns every named solver.
+// All returns the named solvers that need no process and no memory. [Samplers] has the others.
 func All() []Solver { return append(Paper(), DDPM, DDIM, DPM2) }
-
-// Named returns the solver with a name, in any letter case and with or without its hyphen.
-func Named(name string) (Solver, error) {
-	plain := func(s string) string { return strings.ReplaceAll(strings.ToLower(s), "-", "") }
-	var known []string
-	for _, s := range All() {
-		if plain(s.Name) == plain(name) {
-			return s, nil
-		}
-		known = append(known, strings.ToLower(s.Name))
-	}
-	return Solver{}, fmt.Errorf("unknown solver %q: use one of %s", name, strings.Join(known, ", "))
-}

@@ -9,8 +9,8 @@ import (
 	"github.com/varpath/varpath/lib/ou"
 )
 
-// MaxStages is the most score evaluations in one step.
-const MaxStages = 16
+// MaxStages is the most score evaluations in one step, and MaxMemory the most earlier steps that it may use.
+const MaxStages, MaxMemory = 16, 8
 
 // Tableau is one step as numbers. The terms of a step are y, s_0, s_1, …, where s_i is the score at
 // stage i, and each list of weights applies to as many terms as it is long.
@@ -22,19 +22,32 @@ type Tableau struct {
 	Weights []float64
 	// Noise is σ².
 	Noise float64
+	// Past weights the earlier steps' starts, which Φ adds: the latest y, the score there, the y before it, and so on.
+	Past []float64
+	// Raised, if it is set, is the time to which the forward process takes y first. The stages then begin there.
+	Raised float64
 }
 
 // Stage is a score evaluation: its time, and the weights that give its point.
 type Stage struct {
 	Time    float64
 	Weights []float64
+	Past    []float64
 }
 
 // Tableau reads the coefficients of the step from t to next, by running it with one term set to 1
-// and the others to 0. It reports a step that is no weighted sum.
+// and the others to 0. It reports a step that is no weighted sum. It has no past and no raise, which need a grid.
 func (s Solver) Tableau(t, next float64) (Tableau, error) {
+	if s.Multistep != nil {
+		return s.after(nil).Tableau(t, next)
+	}
 	if s.Step == nil {
 		return Tableau{}, fmt.Errorf("solver %q has no Step", s.Name)
+	}
+	for _, time := range []float64{t, next} {
+		if _, _, err := s.Process.FromOU(time); err != nil && (s.Process.Name != "" || s.Process.Alpha != nil) {
+			return Tableau{}, s.failure(t, next, err)
+		}
 	}
 	tableau, err := s.read(t, next)
 	first, _ := s.probe(t, next, 1), s.probe(t, next, 2)
@@ -48,10 +61,13 @@ func (s Solver) Tableau(t, next float64) (Tableau, error) {
 }
 
 // Tableaux reads every step of a grid. Entry k leads from t_k to t_{k−1}, and entry 0 is empty.
-// It reports a solver whose steps depend on the steps before them.
+// It reports a solver that keeps a state of its own.
 func (s Solver) Tableaux(grid ou.Grid) ([]Tableau, error) {
 	if err := grid.Validate(); err != nil {
 		return nil, err
+	}
+	if s.Multistep != nil || s.Raise != nil {
+		return s.tableauxOn(grid)
 	}
 	// Read upwards, no step has a predecessor to remember. Then they are taken in their real order.
 	steps, alone := make([]Tableau, len(grid)), make([][]float64, len(grid))
@@ -127,7 +143,7 @@ func (s Solver) read(t, next float64) (Tableau, error) {
 var (
 	errNotLinear = errors.New("its Step must be a finite weighted sum of y and score values, with weights that depend on the times alone")
 	errState     = errors.New("it keeps state between calls, as a multistep solver does, but Step and Noise may depend only " +
-		"on their arguments")
+		"on their arguments: use Multistep")
 )
 
 // trace runs the step with y = terms[0] and the i-th score value = terms[i+1].

@@ -10,6 +10,7 @@ import (
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/ou"
+	"github.com/varpath/varpath/lib/process"
 	"github.com/varpath/varpath/lib/scorenet"
 	"github.com/varpath/varpath/lib/solver"
 )
@@ -44,7 +45,35 @@ func (lab *Lab) Costs(ctx context.Context, task oracle.Task, number int, recipe 
 	return costs.On(ctx, lab, Subject{task, number, recipe}, s)
 }
 
+// CostsOn is Costs for a process's own samplers, grids and start, up to twice the budget's steps. The grids end at
+// the budget's δ, below which no network is trained. With the zero Recipe the score is the oracle's.
+func (lab *Lab) CostsOn(ctx context.Context, task oracle.Task, number int, recipe scorenet.Recipe, on process.Process) ([]Cost, error) {
+	if lab == nil {
+		return nil, errNoLab
+	}
+	b := lab.Budget
+	grid, err := b.Grid()
+	if err != nil {
+		return nil, err
+	}
+	s := costSettings{Solvers: b.Solvers, Inputs: b.sideInputs(), MinEvaluations: 16, MaxEvaluations: max(16, 2*grid.Steps())}
+	if len(s.Solvers) == 0 {
+		s.Solvers = append(solver.Samplers(on), solver.DPM2)
+	}
+	to, _, err := on.FromOU(grid[0])
+	for steps := 8; steps <= s.MaxEvaluations && err == nil; steps *= 2 {
+		var p chain.Problem
+		p, err = chain.Problem{Inputs: task.Inputs(s.Inputs)}.On(on, process.Schedule{To: to}, steps)
+		s.Grids, s.Start = append(s.Grids, p.Grid), p.Start
+	}
+	if err := errors.Join(err, checkScalar(task)); err != nil {
+		return nil, err
+	}
+	return costs.On(ctx, lab, Subject{task, number, recipe}, s)
+}
+
 type costSettings struct {
+	Start                                  []chain.Normal
 	Solvers                                []solver.Solver
 	Grids                                  []ou.Grid
 	Inputs, MinEvaluations, MaxEvaluations int
@@ -52,7 +81,10 @@ type costSettings struct {
 
 var costs = Experiment[costSettings, []Cost]{"costs", 1, func(ctx context.Context, s costSettings, run Run) (costs []Cost, _ error) {
 	for _, grid := range s.Grids {
-		p := chain.Problem{Score: run.Network.Score(), Grid: grid, Inputs: run.Task.Inputs(s.Inputs)}
+		p := chain.Problem{Score: run.Task.Score(run.Data.YScale), Grid: grid, Inputs: run.Task.Inputs(s.Inputs), Start: s.Start}
+		if run.Network != nil {
+			p.Score = run.Network.Score()
+		}
 		var evaluations []int
 		for _, method := range s.Solvers {
 			step, err := method.Tableau(grid[1], grid[0])

@@ -69,7 +69,8 @@ func (b Budget) changes() (changes []string) {
 func sameCode(f, g any) bool { return reflect.ValueOf(f).Pointer() == reflect.ValueOf(g).Pointer() }
 
 func sameSolver(a, b solver.Solver) bool {
-	return a.Name == b.Name && sameCode(a.Step, b.Step) && sameCode(a.Noise, b.Noise)
+	return a.Name == b.Name && sameCode(a.Step, b.Step) && sameCode(a.Noise, b.Noise) &&
+		sameCode(a.Multistep, b.Multistep) && sameCode(a.Raise, b.Raise)
 }
 
 func sameTask(a, b oracle.Task) bool {

@@ -164,9 +164,6 @@ func (d *Device) at(ctx context.Context, program *engine.Program, shape chunk, t
 
 // Step returns, for each point, Φ followed by the score. It reuses the memory of dst.
 func (d *Device) Step(ctx context.Context, step solver.Tableau, at Points, dst []float64) ([]float64, error) {
-	if d.score.Plain != nil {
-		return d.stepByStages(ctx, step, at, dst)
-	}
 	var numbers []float64
 	rows := append(slices.Clip(step.Stages), solver.Stage{Time: step.Stages[0].Time, Weights: step.Weights})
 	for _, stage := range rows {

@@ -7,10 +7,8 @@ import (
 	"slices"
 
 	"github.com/gomlx/gomlx/pkg/core/graph"
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/varpath/varpath/lib/internal/engine"
-	"github.com/varpath/varpath/lib/solver"
 )
 
 // differenceStep is wide enough for a function that computes in float32. A smooth one's slope is then right to about 1e-7.
@@ -67,27 +65,5 @@ func tangent(plain, y *graph.Node) *graph.Node {
 	return graph.Add(graph.Slice(plain, graph.AxisRange(), graph.AxisRange(0, dim)), graph.ReduceSum(graph.Mul(jacobian, nothing), 2))
 }
 
-// stepByStages is Step for a score with a Plain part, which must see each stage's points before the graph can go on.
-func (d *Device) stepByStages(ctx context.Context, step solver.Tableau, at Points, dst []float64) ([]float64, error) {
-	terms := [][]float64{at.Y}
-	weightedSum := func(weights []float64) []float64 {
-		sum := make([]float64, len(at.Y))
-		for j, w := range weights {
-			floats.AddScaled(sum, w, terms[j])
-		}
-		return sum
-	}
-	for _, stage := range step.Stages {
-		score, err := d.Values(ctx, stage.Time, Points{weightedSum(stage.Weights), at.Owners})
-		if err != nil {
-			return nil, err
-		}
-		terms = append(terms, score)
-	}
-	moved, dim := weightedSum(step.Weights), d.score.Dim
-	dst = dst[:0]
-	for j := 0; j < len(moved); j += dim {
-		dst = append(append(dst, moved[j:j+dim]...), terms[1][j:j+dim]...)
-	}
-	return dst, nil
-}
+// Plain says that the score has a Plain part, which must see each stage's points. Step cannot run such a score.
+func (d *Device) Plain() bool { return d.score.Plain != nil }

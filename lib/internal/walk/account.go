@@ -37,7 +37,7 @@ func (p *Plan) account(ctx context.Context, d *device.Device, b block, tr *track
 	for i := range tr.clouds {
 		means.Add(b.inputs[i], dim, tr.clouds[i].vectorMean(tr.clouds[i].y, dim)...)
 	}
-	lines, err := linearize(ctx, d, tr.steps[k], means)
+	lines, err := linearize(ctx, d, tr.steps[k], means, tr.clouds)
 	if err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func (c *cloud) account(path *mechanism.Path, k int, noise, m, centre, j float64
 
 // linearize returns, for each point, Φ followed by its Jacobian. The score's Jacobians come from automatic
 // differentiation, and the chain rule carries them through the stages: for Heun that is equation 50.
-func linearize(ctx context.Context, d *device.Device, step solver.Tableau, at device.Points) ([][]float64, error) {
+func linearize(ctx context.Context, d *device.Device, step solver.Tableau, at device.Points, clouds []cloud) ([][]float64, error) {
 	dim := d.Dim()
 	width := dim * (1 + dim)
 	// Each term, y or a stage's score, is a value followed by its Jacobian in y.
@@ -98,6 +98,7 @@ func linearize(ctx context.Context, d *device.Device, step solver.Tableau, at de
 		stagePoints := device.Points{Owners: at.Owners}
 		for i := range terms {
 			lines[i] = combine(lines[i], stage.Weights, terms[i])
+			clouds[i].addPastLine(lines[i], stage.Past, dim)
 			stagePoints.Y = append(stagePoints.Y, lines[i][:dim]...)
 		}
 		scores, err := d.Slopes(ctx, stage.Time, stagePoints)
@@ -117,6 +118,7 @@ func linearize(ctx context.Context, d *device.Device, step solver.Tableau, at de
 	}
 	for i := range terms {
 		lines[i] = combine(lines[i], step.Weights, terms[i])
+		clouds[i].addPastLine(lines[i], step.Past, dim)
 	}
 	return lines, nil
 }

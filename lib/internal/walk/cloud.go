@@ -19,6 +19,8 @@ type cloud struct {
 	// start holds the standard normal number that each node began as, until noise replaces the nodes.
 	// height is that law's density there, up to a factor.
 	start, height []float64
+	// past holds y and the score at the start of each earlier step that the solver remembers, the latest first.
+	past [][]float64
 }
 
 func equallyWeighted(y []float64, dim int) cloud {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/varpath/varpath/lib/internal/device"
 	"github.com/varpath/varpath/lib/internal/scoretable"
+	"github.com/varpath/varpath/lib/solver"
 )
 
 // mover applies step k's noise-free map: it fills in moved and score for every cloud of the tracks.
@@ -26,30 +27,72 @@ type directMover struct {
 	results []float64
 }
 
-func (m *directMover) move(ctx context.Context, k int, tracks []*track) (err error) {
-	dim := m.device.Dim()
+func (m *directMover) move(ctx context.Context, k int, tracks []*track) error {
 	for _, tr := range tracks {
-		m.at = device.Points{Y: m.at.Y[:0], Owners: m.at.Owners[:0]}
-		for i := range tr.clouds {
-			m.at.Add(m.block.inputs[i], dim, tr.clouds[i].y...)
+		step := m.atOnce
+		if tr.memory > 0 || m.device.Plain() {
+			step = m.byStages
 		}
-		if m.results, err = m.device.Step(ctx, tr.steps[k], m.at, m.results); err != nil {
+		if err := step(ctx, tr.steps[k], tr.clouds); err != nil {
 			return err
 		}
-		rest := m.results
 		for i := range tr.clouds {
-			c := &tr.clouds[i]
-			c.moved, c.score = resized(c.moved, len(c.y)), resized(c.score, len(c.y))
-			for j := 0; j < len(c.y); j, rest = j+dim, rest[2*dim:] {
-				copy(c.moved[j:j+dim], rest)
-				copy(c.score[j:j+dim], rest[dim:])
-			}
 			// Past this size a variance would overflow.
-			if low, high := scoretable.Span(c.moved); !(math.Max(-low, high) < 1e30) {
+			if low, high := scoretable.Span(tr.clouds[i].moved); !(math.Max(-low, high) < 1e30) {
 				return fmt.Errorf("the %s chain diverged at input %d, t = %.4g: check the Score, or use a Grid with more steps",
 					tr.name, m.block.inputs[i], tr.steps[k].Stages[0].Time)
 			}
 		}
+	}
+	return nil
+}
+
+// atOnce takes the whole step in one graph.
+func (m *directMover) atOnce(ctx context.Context, step solver.Tableau, clouds []cloud) (err error) {
+	dim := m.device.Dim()
+	m.at = device.Points{Y: m.at.Y[:0], Owners: m.at.Owners[:0]}
+	for i := range clouds {
+		m.at.Add(m.block.inputs[i], dim, clouds[i].y...)
+	}
+	if m.results, err = m.device.Step(ctx, step, m.at, m.results); err != nil {
+		return err
+	}
+	rest := m.results
+	for i := range clouds {
+		c := &clouds[i]
+		c.moved, c.score = resized(c.moved, len(c.y)), resized(c.score, len(c.y))
+		for j := 0; j < len(c.y); j, rest = j+dim, rest[2*dim:] {
+			copy(c.moved[j:j+dim], rest)
+			copy(c.score[j:j+dim], rest[dim:])
+		}
+	}
+	return nil
+}
+
+// byStages asks the graph only for the score, because the step has a past, or plain Go must see each stage's points.
+func (m *directMover) byStages(ctx context.Context, step solver.Tableau, clouds []cloud) error {
+	terms := make([][][]float64, len(clouds))
+	for i := range clouds {
+		terms[i] = [][]float64{clouds[i].y}
+	}
+	for _, stage := range step.Stages {
+		m.at = device.Points{Y: m.at.Y[:0], Owners: m.at.Owners[:0]}
+		for i := range clouds {
+			c := &clouds[i]
+			c.moved = c.addPast(combine(c.moved, stage.Weights, terms[i]), stage.Past)
+			m.at.Add(m.block.inputs[i], m.device.Dim(), c.moved...)
+		}
+		scores, err := m.device.Values(ctx, stage.Time, m.at)
+		if err != nil {
+			return err
+		}
+		for i := range clouds {
+			terms[i], scores = append(terms[i], scores[:len(clouds[i].y)]), scores[len(clouds[i].y):]
+		}
+	}
+	for i := range clouds {
+		c := &clouds[i]
+		c.moved, c.score = c.addPast(combine(c.moved, step.Weights, terms[i]), step.Past), terms[i][1]
 	}
 	return nil
 }
@@ -90,7 +133,7 @@ func (m *tableMover) move(ctx context.Context, k int, tracks []*track) error {
 	for n, tr := range tracks {
 		for i := range tr.clouds {
 			c := &tr.clouds[i]
-			c.moved, c.score = combine(c.moved, tr.steps[k].Weights, m.terms[n][i]), m.terms[n][i][1]
+			c.moved, c.score = c.addPast(combine(c.moved, tr.steps[k].Weights, m.terms[n][i]), tr.steps[k].Past), m.terms[n][i][1]
 		}
 	}
 	return nil
@@ -106,7 +149,7 @@ func (m *tableMover) stage(ctx context.Context, k, stage int, tracks []*track) e
 				// The first stage is at y itself. Later ones borrow the memory of moved, which is set last.
 				c, points := &tr.clouds[i], tr.clouds[i].y
 				if stage > 0 {
-					c.moved = combine(c.moved, stages[stage].Weights, m.terms[n][i])
+					c.moved = c.addPast(combine(c.moved, stages[stage].Weights, m.terms[n][i]), stages[stage].Past)
 					points = c.moved
 				}
 				m.at[n][i] = c.request(points)

@@ -122,25 +122,32 @@ func (r rule) fillGaps(c *cloud, sd float64) {
 	if len(gaps) == 0 || n > maxNodes {
 		return
 	}
+	// filled returns an array over the nodes, with a function of the start in the gaps.
+	filled := func(old []float64, at func(z float64) float64) []float64 {
+		values, done := make([]float64, 0, n), 0
+		for g, i := range gaps {
+			values, done = append(values, old[done:i]...), i
+			for j := 1; j < counts[g]; j++ {
+				values = append(values, at(c.start[i-1]+(c.start[i]-c.start[i-1])*float64(j)/float64(counts[g])))
+			}
+		}
+		return append(values, old[done:]...)
+	}
 	// The interpolant is local, so it is fitted only over the stretch that has gaps.
-	var path interp.FritschButland
 	from, to := max(0, gaps[0]-3), min(len(c.start), gaps[len(gaps)-1]+3)
-	if path.Fit(c.start[from:to], c.y[from:to]) != nil {
-		return
+	interpolated := func(old []float64) []float64 {
+		var path interp.FritschButland
+		_ = path.Fit(c.start[from:to], old[from:to]) // it never fails
+		return filled(old, path.Predict)
 	}
 	mean, variance := c.moments()
-	start, y, height, done := make([]float64, 0, n), make([]float64, 0, n), make([]float64, 0, n), 0
-	for g, i := range append(gaps, len(c.start)) {
-		start, y, height = append(start, c.start[done:i]...), append(y, c.y[done:i]...), append(height, c.height[done:i]...)
-		for j := 1; g < len(gaps) && j < counts[g]; j++ {
-			z := c.start[i-1] + (c.start[i]-c.start[i-1])*float64(j)/float64(counts[g])
-			start, y, height = append(start, z), append(y, path.Predict(z)), append(height, math.Exp(-z*z/2))
-		}
-		done = i
+	for j := range c.past {
+		c.past[j] = interpolated(c.past[j])
 	}
-	c.start, c.y, c.height, c.weight = start, y, height, make([]float64, n)
+	c.y, c.height = interpolated(c.y), filled(c.height, func(z float64) float64 { return math.Exp(-z * z / 2) })
+	c.start, c.weight = filled(c.start, func(z float64) float64 { return z }), make([]float64, n)
 	for i := range c.weight {
-		c.weight[i] = height[i] * (start[min(i+1, n-1)] - start[max(i-1, 0)])
+		c.weight[i] = c.height[i] * (c.start[min(i+1, n-1)] - c.start[max(i-1, 0)])
 	}
 	floats.Scale(1/floats.Sum(c.weight), c.weight)
 	// The new nodes keep the old moments, so that the recursion's residual stays a check of the steps alone.

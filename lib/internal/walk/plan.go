@@ -29,6 +29,7 @@ type Result struct {
 	Trajectories [][][]float64
 	Final        []Nodes
 	Laws         [][]Nodes
+	Sampled      bool
 }
 
 // Nodes is a law as weighted points, in no order.

@@ -32,17 +32,43 @@ const (
 	coarseShare = 0.53
 )
 
+// matchedSamples stand in for the nodes where a solver has both noise and a past.
+const matchedSamples = 8192
+
 // Integrate runs the plan on quadrature nodes.
 func (p *Plan) Integrate(ctx context.Context, settings Quadrature) ([]Result, error) {
+	return p.inGroups(noisyPast, func(p *Plan) ([]Result, error) {
+		if noisyPast(p.Steps[0]) {
+			return p.sample(ctx, Sampling{Samples: int(matchedSamples * settings.Resolution), Paths: true, matched: &settings})
+		}
+		return p.integrate(ctx, settings)
+	})
+}
+
+func (p *Plan) allocateLaws(result *Result, settings Quadrature) {
+	if settings.Final || settings.Laws {
+		result.Final = make([]Nodes, len(p.Conditions))
+	}
+	if settings.Laws {
+		result.Laws = Matrix[Nodes](len(p.Conditions), len(p.Grid))
+	}
+}
+
+// keepLaw stores an input's law at t_k, if it was asked for.
+func (r *Result) keepLaw(input, k int, law func() Nodes) {
+	if r.Laws != nil {
+		r.Laws[input][k] = law()
+	}
+	if r.Final != nil && k == 0 {
+		r.Final[input] = law()
+	}
+}
+
+func (p *Plan) integrate(ctx context.Context, settings Quadrature) ([]Result, error) {
 	results := make([]Result, len(p.Steps))
 	for s := range results {
 		p.allocatePaths(&results[s])
-		if settings.Final || settings.Laws {
-			results[s].Final = make([]Nodes, len(p.Conditions))
-		}
-		if settings.Laws {
-			results[s].Laws = Matrix[Nodes](len(p.Conditions), len(p.Grid))
-		}
+		p.allocateLaws(&results[s], settings)
 	}
 	nodes := int(settings.Resolution * LawNodes)
 	return results, p.walk(ctx, "quadrature", nodes, scoretable.Lattice{}, func(d *device.Device, b block) (method, []*track) {
@@ -102,6 +128,7 @@ func (q *integrator) unresolved() []bool {
 func (q *integrator) inject(_ context.Context, k int, tracks []*track) error {
 	for _, tr := range tracks {
 		for i := range tr.clouds {
+			tr.clouds[i].remember(tr.memory)
 			if err := q.rule(tr).spread(&tr.clouds[i], tr.steps[k].Noise, tr.steps[k-1].Noise); err != nil {
 				return fmt.Errorf("the %s chain at input %d, t = %.4g: %w", tr.name, q.block.inputs[i], q.plan.Grid[k], err)
 			}
@@ -127,12 +154,7 @@ func (q *integrator) record(ctx context.Context, k int, tracks []*track) error {
 			if err := q.compare(k, i, fine, coarse, result); err != nil {
 				return err
 			}
-			if result.Laws != nil {
-				result.Laws[input][k] = fine.clouds[i].nodes()
-			}
-			if result.Final != nil && k == 0 {
-				result.Final[input] = fine.clouds[i].nodes()
-			}
+			result.keepLaw(input, k, fine.clouds[i].nodes)
 		}
 	}
 	return nil

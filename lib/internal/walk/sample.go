@@ -11,6 +11,7 @@ import (
 	"github.com/varpath/varpath/lib/internal/device"
 	"github.com/varpath/varpath/lib/internal/scoretable"
 	"github.com/varpath/varpath/lib/internal/seed"
+	"github.com/varpath/varpath/lib/mechanism"
 	"github.com/varpath/varpath/lib/solver"
 )
 
@@ -28,6 +29,8 @@ type Sampling struct {
 	// Paired merges two draws into each step's noise. The chain then follows the same Brownian path
 	// as an unpaired one on a grid with every step halved.
 	Paired bool
+	// matched, if it is set, is the quadrature that the samples stand in for. Their noise is then decorrelated.
+	matched *Quadrature
 }
 
 // sampleTolerance keeps the table's effect on a mean or variance far below that of 200 samples' noise.
@@ -35,12 +38,20 @@ const sampleTolerance = 1e-2
 
 // Sample runs the plan on samples. An input whose score a table misses is sampled again, in the end directly.
 func (p *Plan) Sample(ctx context.Context, settings Sampling) ([]Result, error) {
+	return p.inGroups(func([]solver.Tableau) bool { return false }, func(p *Plan) ([]Result, error) { return p.sample(ctx, settings) })
+}
+
+func (p *Plan) sample(ctx context.Context, settings Sampling) ([]Result, error) {
 	dim, results := p.Score.Dim, make([]Result, len(p.Steps))
 	for s := range results {
 		if settings.Paths {
 			p.allocatePaths(&results[s])
 		} else {
 			results[s].Samples = make([][]float64, len(p.Conditions))
+		}
+		if settings.matched != nil {
+			p.allocateLaws(&results[s], *settings.matched)
+			results[s].Sampled = true
 		}
 		if settings.Trajectories {
 			results[s].Trajectories = Matrix[[]float64](len(p.Conditions), len(p.Grid))
@@ -95,7 +106,9 @@ func (s *sampler) begin() []*track {
 		for j := range streams {
 			streams[j] = seed.Source(s.settings.Seed, seed.Chain, s.settings.FirstInput+s.block.inputs[i], j)
 		}
-		s.draw(i)
+		if s.draw(i); s.settings.matched != nil {
+			decorrelate(s.z)
+		}
 		mean, sd := s.plan.Start(s.block.inputs[i])
 		floats.Scale(sd, s.z)
 		floats.AddConst(mean, s.z)
@@ -135,6 +148,9 @@ func (s *sampler) inject(_ context.Context, k int, tracks []*track) error {
 		s.drawStep(i)
 		for _, tr := range tracks {
 			c := &tr.clouds[i]
+			if c.remember(tr.memory); s.settings.matched != nil {
+				decorrelate(s.z, append([][]float64{c.moved}, c.past...)...)
+			}
 			floats.AddScaledTo(c.y, c.moved, math.Sqrt(tr.steps[k].Noise), s.z)
 		}
 	}
@@ -160,10 +176,24 @@ func (s *sampler) record(ctx context.Context, k int, tracks []*track) error {
 			if result.Paths != nil {
 				path := &result.Paths[input]
 				path.MeanErr[k], path.VarErr[k] = standardErrors(c.y, path.Mean[k], path.Var[k])
+				if s.settings.matched != nil && linearAbove(path, k) {
+					path.MeanErr[k], path.VarErr[k] = 0, 0
+				}
 			}
+			result.keepLaw(input, k, func() Nodes { return grouped(c.y) })
 		}
 	}
 	return nil
+}
+
+// linearAbove says that the score has been linear in y at every time past t_k.
+func linearAbove(path *mechanism.Path, k int) bool {
+	for k++; k < len(path.Time); k++ {
+		if !(path.ScoreCov[k]*path.ScoreCov[k] >= (1-1e-12)*path.ScoreVar[k]*path.Var[k]) {
+			return false
+		}
+	}
+	return true
 }
 
 // standardErrors returns those of a sample's mean and variance, without assuming that it is Gaussian.

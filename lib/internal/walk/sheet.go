@@ -87,11 +87,11 @@ func (s *sheetSampler) step(k, i int, tracks []*track) bool {
 		s.sheet.Read(&s.bands[n], t, i)
 	}
 	for n, tr := range tracks {
-		points := tr.clouds[i].y
+		c, points := &tr.clouds[i], tr.clouds[i].y
 		s.terms = append(s.terms[:0], points)
 		for j, stage := range tr.steps[k].Stages {
 			if j > 0 {
-				s.moved[n] = combine(s.moved[n], stage.Weights, s.terms)
+				s.moved[n] = c.addPast(combine(s.moved[n], stage.Weights, s.terms), stage.Past)
 				points = s.moved[n]
 			}
 			if j == len(s.scores) {
@@ -103,10 +103,14 @@ func (s *sheetSampler) step(k, i int, tracks []*track) bool {
 			}
 			s.terms = append(s.terms, s.scores[j])
 		}
-		s.moved[n] = combine(s.moved[n], tr.steps[k].Weights, s.terms)
+		s.moved[n] = c.addPast(combine(s.moved[n], tr.steps[k].Weights, s.terms), tr.steps[k].Past)
+		if tr.memory > 0 {
+			c.score = append(c.score[:0], s.scores[0]...)
+		}
 	}
 	s.drawStep(i)
 	for n, tr := range tracks {
+		tr.clouds[i].remember(tr.memory)
 		floats.AddScaledTo(tr.clouds[i].y, s.moved[n], math.Sqrt(tr.steps[k].Noise), s.z)
 	}
 	if k%reachSteps == 1 {

@@ -27,6 +27,8 @@ type track struct {
 	name   string
 	steps  []solver.Tableau
 	clouds []cloud
+	// memory is the most arrays in a cloud's past.
+	memory int
 	// coarse marks the second, cheaper run from which quadrature estimates its error.
 	coarse bool
 }
@@ -147,7 +149,7 @@ func step(ctx context.Context, m method, k int, tracks []*track) error {
 }
 
 func (p *Plan) newTrack(s int, b block) *track {
-	return &track{name: p.Names[s], steps: p.Steps[s], clouds: make([]cloud, len(b.inputs))}
+	return &track{name: p.Names[s], steps: p.Steps[s], clouds: make([]cloud, len(b.inputs)), memory: memory(p.Steps[s])}
 }
 
 // meter reports each whole percent of a task that several goroutines share.

@@ -1,0 +1,78 @@
+package process
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"github.com/varpath/varpath/lib/ou"
+)
+
+// Spacing says in which variable a grid's times are even.
+type Spacing string
+
+// The spacings.
+const (
+	Uniform Spacing = "uniform" // the process's own time
+	Karras  Spacing = "edm"     // (σ/α)^(1/ρ), EDM's
+	LogSNR  Spacing = "log-snr" // log(α/σ)
+)
+
+// Schedule is a family of grids on a process. Its zero value is what the process's users take.
+type Schedule struct {
+	// Spacing defaults to Karras where the variance explodes, and else to Uniform.
+	Spacing Spacing
+	// From and To are where sampling starts and ends, in the process's own time. They default to the process's.
+	From, To float64
+	// Rho is Karras's exponent. The default is 7.
+	Rho float64
+}
+
+// Grid returns a schedule's grid, in the OU times that the engines take.
+func (p Process) Grid(s Schedule, steps int) (ou.Grid, error) {
+	from, to := cmp.Or(s.From, p.From), cmp.Or(s.To, p.To)
+	horizon, _, fromErr := p.ToOU(from)
+	delta, _, toErr := p.ToOU(to)
+	if err := cmp.Or(fromErr, toErr); err != nil {
+		return nil, err
+	} else if !(0 < delta && delta < horizon) {
+		return nil, fmt.Errorf("sampling runs From a noisy time down To a positive one, but they are %g and %g", from, to)
+	}
+	if s.Spacing == "" && p.Exploding {
+		s.Spacing = Karras
+	}
+	even := ou.Schedule{Delta: math.Sqrt(math.Expm1(delta)), Horizon: math.Sqrt(math.Expm1(horizon)), Rho: cmp.Or(s.Rho, 7)}
+	toOU := func(ratio float64) float64 { return math.Log1p(ratio * ratio) }
+	switch cmp.Or(s.Spacing, Uniform) {
+	case Karras:
+		even.Spacing = ou.Power
+	case LogSNR:
+		even.Spacing = ou.Logarithmic
+	case Uniform:
+		even = ou.Schedule{Spacing: ou.Uniform, Delta: to, Horizon: from}
+		toOU = func(s float64) float64 { t, _, _ := p.ToOU(s); return t } // Validate refuses the 0 of a failure
+	default:
+		return nil, fmt.Errorf("the spacing %q must be %s, %s or %s", string(s.Spacing), Uniform, Karras, LogSNR)
+	}
+	grid, err := even.Grid(steps)
+	if err != nil {
+		return nil, err
+	}
+	for k := range grid {
+		grid[k] = toOU(grid[k])
+	}
+	return grid, grid.Validate()
+}
+
+// StartVar returns the variance, in OU coordinates, with which the process's users start a chain at the OU time t.
+// In the process's own coordinates that is σ² if it explodes, and otherwise 1.
+func (p Process) StartVar(t float64) (float64, error) {
+	s, c, err := p.FromOU(t)
+	if err != nil {
+		return 0, err
+	}
+	if p.Exploding {
+		return p.Sigma(s) * p.Sigma(s) / (c * c), nil
+	}
+	return 1 / (c * c), nil
+}
