@@ -15,7 +15,7 @@ var layers = [][]string{
 	{"internal/variables"},
 	{"scorenet", "adapt", "baseline", "oracle", "solver", "chart", "regress/internal/learner"},
 	{"internal/device"}, {"internal/scoretable"}, {"internal/walk"},
-	{"chain"}, {"regress/internal/pipeline", "internal/key"}, {"study", "regress", "tidy"}, {"figure"}, {"show"},
+	{"chain"}, {"inspect", "regress/internal/pipeline", "internal/key"}, {"study", "regress", "tidy"}, {"figure"}, {"show"},
 }
 
 func TestImportsRunOneWay(t *testing.T) {

@@ -23,6 +23,7 @@ import (
 	"github.com/varpath/varpath/lib/chart"
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/figure"
+	"github.com/varpath/varpath/lib/inspect"
 	"github.com/varpath/varpath/lib/mechanism"
 	"github.com/varpath/varpath/lib/metric"
 	"github.com/varpath/varpath/lib/oracle"
@@ -48,6 +49,7 @@ var functions = []any{
 	chart.VarianceProfile,
 	dataset.CheckRow, dataset.Column, dataset.Identity, dataset.New, dataset.Rows, dataset.ScaleOf,
 	figure.Names, figure.Write,
+	inspect.Fit, inspect.Judge, inspect.Load, inspect.Restart,
 	mechanism.Account, mechanism.Decompose, mechanism.DecomposeAll, mechanism.DecomposeMatrix, mechanism.KLProxy,
 	mechanism.MonteCarloFloor, mechanism.Regimes, mechanism.SplitTransport, mechanism.Summarize,
 	metric.AcrossRuns, metric.BinQICE, metric.Binned, metric.CRPS, metric.Correlate, metric.Coverage, metric.CoverageQICE,
@@ -60,7 +62,7 @@ var functions = []any{
 	progress.Notify, progress.Report, progress.With,
 	regress.CalibrationPlot, regress.Fit, regress.FromColumns, regress.Load, regress.Read, regress.ReadFile, regress.ReadSplits,
 	scorenet.Calibrated, scorenet.Paper, scorenet.PaperXsinx, scorenet.Standard, scorenet.Train,
-	scorenet.FromContext, scorenet.NewCustom, scorenet.TrainModel,
+	scorenet.CalibratedSmall, scorenet.FromContext, scorenet.NewCustom, scorenet.TrainModel,
 	show.Check, show.Context, show.Gonum, show.Must[int], show.Plot, show.Rows, show.Slider, show.Table, show.Textf,
 	solver.All, solver.Eta, solver.Named, solver.Paper,
 	solver.Churn, solver.Euler, solver.EulerAncestral, solver.Heun, solver.LMS, solver.Midpoint, solver.NamedOn, solver.Samplers,

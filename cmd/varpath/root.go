@@ -40,6 +40,7 @@ The exit status is 0 on success, 1 on failure, 2 for a wrong command line and 13
 	root.AddCommand(newSetupCommand())
 	root.AddCommand(newFiguresCommand(), newStudyCommand(), newRetrainCommand())
 	root.AddCommand(newFitCommand(), newPredictCommand(), newEvaluateCommand(), newBenchmarkCommand())
+	root.AddCommand(newInspectCommand(), newSurveyCommand())
 	return root
 }
 

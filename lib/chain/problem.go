@@ -14,7 +14,6 @@ import (
 	"slices"
 
 	"github.com/varpath/varpath/lib/dataset"
-	"github.com/varpath/varpath/lib/internal/device"
 	"github.com/varpath/varpath/lib/internal/walk"
 	"github.com/varpath/varpath/lib/ou"
 	"github.com/varpath/varpath/lib/process"
@@ -76,19 +75,11 @@ func (p Problem) plan(perChain int) (*walk.Plan, error) {
 	if size := float64(perChain) * float64(len(p.Solvers)) * float64(len(p.Inputs)); size > maxValues {
 		return nil, fmt.Errorf("the result would hold %.3g numbers, and the limit is %d: run fewer inputs at a time", size, maxValues)
 	}
-	conditions, err := device.Condition(p.Score, p.Inputs)
+	plan, err := walk.NewPlan(p.Score, p.Inputs, p.Solvers, p.Grid)
 	if err != nil {
 		return nil, err
 	}
-	plan := &walk.Plan{Score: p.Score, Conditions: conditions, Grid: p.Grid, Start: p.start, Regression: p.Regression}
-	for _, method := range p.Solvers {
-		steps, err := method.Tableaux(p.Grid)
-		if err != nil {
-			return nil, err
-		}
-		steps[0] = walk.StayAt(p.Grid[0])
-		plan.Names, plan.Steps = append(plan.Names, method.Name), append(plan.Steps, steps)
-	}
+	plan.Start, plan.Regression = p.start, p.Regression
 	return plan, nil
 }
 

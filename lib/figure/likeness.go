@@ -23,7 +23,7 @@ var (
 
 // replication lists the items that judge our copy of the study.
 func replication() []item {
-	return []item{Factors, Likeness, Search, Readings, ValidationLoss, Intervention, InterventionValues, Tails}
+	return []item{Factors, Likeness, Search, Readings, ValidationLoss, Intervention, InterventionValues, Tails, Repair, RepairSpread}
 }
 
 // entry is one of the paper's figures that a reading should reproduce.

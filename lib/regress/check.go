@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/varpath/varpath/lib/chain"
+	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/internal/table"
+	"github.com/varpath/varpath/lib/ou"
 	"github.com/varpath/varpath/lib/regress/internal/learner"
 	"github.com/varpath/varpath/lib/regress/internal/pipeline"
 	"github.com/varpath/varpath/lib/solver"
@@ -71,6 +74,21 @@ func (m *Model) CheckSolvers(ctx context.Context, t *Table, solving Solving) ([]
 		checks = append(checks, more...)
 	}
 	return checks, nil
+}
+
+// Diffusion returns one target's score network, and a labelled table's rows as that network sees them, for package inspect.
+// Its response is the target's normal score under the first guess, and so needs no scale.
+func (m *Model) Diffusion(ctx context.Context, t *Table, target string, seed uint64) (ou.Score, dataset.Set, error) {
+	data, err := m.encode(ctx, t, (*table.Schema).Labelled)
+	if err != nil {
+		return ou.Score{}, dataset.Set{}, err
+	}
+	j := slices.IndexFunc(m.Targets(), func(name string) bool { return strings.EqualFold(name, target) })
+	if j < 0 {
+		return ou.Score{}, dataset.Set{}, fmt.Errorf("the model predicts %q, and not %q", m.Targets(), target)
+	}
+	set, err := m.parts.Targets[j].NormalScores(ctx, data.X, dataset.Column(data.Y, j), seed)
+	return m.parts.Targets[j].Diffusion.Score(), set, err
 }
 
 func checkMarginal(ctx context.Context, g *pipeline.Marginal, name string, x [][]float64, solving Solving) ([]SolverCheck, error) {

@@ -37,14 +37,24 @@ func (t *Table) Split(index int) (train, test *Table, err error) {
 	return train, test, err
 }
 
-// ReadSplits reads a table as Fit does, and returns it as data for a network of your own. The test set is that of split 0,
-// and a tenth of the other rows is for validation. Categories, dates and missing values are encoded as the training rows teach.
+// ReadSplits is [ReadFile] and then [Table.Splits], for split 0.
 func ReadSplits(ctx context.Context, path string, format Format, targets ...string) (dataset.Splits, error) {
 	whole, err := ReadFile(ctx, path, format)
 	if err != nil {
 		return dataset.Splits{}, err
 	}
-	rest, test, err := whole.Split(0)
+	data, err := whole.Splits(ctx, 0, targets...)
+	if err != nil {
+		return dataset.Splits{}, fmt.Errorf("%s: %w", path, err)
+	}
+	data.Name = filepath.Base(path)
+	return data, nil
+}
+
+// Splits returns the table as data for a network of your own. The test set is that of [Table.Split], and a tenth of
+// the other rows is for validation. Categories, dates and missing values are encoded as Fit would learn from the training rows.
+func (t *Table) Splits(ctx context.Context, index int, targets ...string) (dataset.Splits, error) {
+	rest, test, err := t.Split(index)
 	if err != nil {
 		return dataset.Splits{}, err
 	}
@@ -63,14 +73,14 @@ func ReadSplits(ctx context.Context, path string, format Format, targets ...stri
 			return data, err
 		})
 		if err != nil {
-			return dataset.Splits{}, fmt.Errorf("%s: %w", path, err)
+			return dataset.Splits{}, err
 		}
 		sets[i] = dataset.Set{X: data.X, Y: data.Y}
 	}
 	if err := checkTargets(schema.TargetNames(), sets[0].Y); err != nil {
 		return dataset.Splits{}, err
 	}
-	return dataset.New(filepath.Base(path), sets[0], sets[1], sets[2])
+	return dataset.New("", sets[0], sets[1], sets[2])
 }
 
 func standardOrder(n, index int) []int {

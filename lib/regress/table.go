@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/internal/misuse"
 	"github.com/varpath/varpath/lib/internal/table"
 	"github.com/varpath/varpath/lib/progress"
@@ -89,6 +90,22 @@ func (t *Table) Len() int {
 func (t *Table) Names() []string {
 	misuse.Check(t.check())
 	return t.cells.Names()
+}
+
+// Numbers returns some columns, by name or by number from 1, with a row for each of the table's. Every cell must be a number.
+func (t *Table) Numbers(columns ...string) ([][]float64, error) {
+	if err := t.check(); err != nil {
+		return nil, err
+	}
+	values, err := t.cells.Numbers(columns...)
+	if err != nil {
+		return nil, err
+	}
+	rows := make([][]float64, t.Len())
+	for i := range rows {
+		rows[i] = dataset.Column(values, i)
+	}
+	return rows, nil
 }
 
 // Select returns a table of some rows, counted from 0.

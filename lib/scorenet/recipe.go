@@ -96,6 +96,14 @@ func Calibrated() Recipe {
 	return r.WithSteps(5_000)
 }
 
+// CalibratedSmall returns Calibrated for a table of hundreds or thousands of rows, which that recipe would learn by heart.
+// It keeps the weights that do best on the validation split.
+func CalibratedSmall() Recipe {
+	r := Calibrated()
+	r.KeepBest = true
+	return r
+}
+
 // WithSteps returns the recipe for a run of another length, with the warm-up scaled to 2% of it
 // and the moving average to its last 5%.
 func (r Recipe) WithSteps(steps int) Recipe {

@@ -2,9 +2,11 @@ package study
 
 import (
 	"context"
+	"slices"
 
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/dataset"
+	"github.com/varpath/varpath/lib/inspect"
 	"github.com/varpath/varpath/lib/oracle"
 )
 
@@ -24,6 +26,15 @@ func (lab *Lab) MonteCarlo(ctx context.Context, p chain.Problem, settings chain.
 func (lab *Lab) Exact(ctx context.Context, p chain.Problem, settings chain.Quadrature) ([]chain.Result, error) {
 	return remember(ctx, lab, lab.local(), "exact paths", []any{p, settings},
 		func() ([]chain.Result, error) { return chain.Exact(ctx, p, settings) })
+}
+
+// Restart is inspect.Restart, stored.
+func (lab *Lab) Restart(ctx context.Context, p chain.Problem, heldOut dataset.Set, scale dataset.Scale, seed uint64) ([]inspect.Curve, error) {
+	if p.Inputs = heldOut.X; len(p.Start) > 0 {
+		p.Start = slices.Repeat(p.Start[:1], len(p.Inputs))
+	}
+	return remember(ctx, lab, lab.local(), "restarts", []any{p, heldOut.Y, scale, seed},
+		func() ([]inspect.Curve, error) { return inspect.Restart(ctx, p, heldOut, scale, seed) })
 }
 
 // TotalVariation is chain.TotalVariation, stored.

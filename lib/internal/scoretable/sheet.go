@@ -111,7 +111,7 @@ func (s *Sheet) share(ctx context.Context, l *layer) error {
 		strips := [3]*strip{l.strips[patch{p.nodes[0], root}], l.strips[patch{p.nodes[1], root}], l.strips[patch{p.nodes[2], root}]}
 		fits, known := l.straight[patch{p.nodes[1], root}]
 		if !known {
-			fits = straight(strips, l.t, s.Tolerance*slack(root))
+			fits = straight(strips, l.t, s.Tolerance*s.slack(root))
 			l.straight[patch{p.nodes[1], root}] = fits
 		}
 		if half := min(int(p.among), 1); fits {
@@ -144,14 +144,14 @@ func (s *Sheet) tabulate(ctx context.Context, l *layer, patches []patch) error {
 	s.curves = append(s.curves, make([]Curve, max(0, len(patches)-len(s.curves)))...)
 	cells, owners, curves := make([]growing, len(patches)), make([]int, len(patches)), s.curves
 	for n, p := range patches {
-		cells[n] = growing{cell{low: stripEdge(p.root), high: stripEdge(p.root + 1)}, n, s.Tolerance * slack(p.root)}
+		cells[n] = growing{cell{low: stripEdge(p.root), high: stripEdge(p.root + 1)}, n, s.Tolerance * s.slack(p.root)}
 		owners[n], curves[n].pieces = p.owner, curves[n].pieces[:0]
 	}
 	if err := fit(ctx, s.device, l.t, cells, owners, curves); err != nil {
 		return err
 	}
 	for n, p := range patches {
-		l.strips[p].fill(curves[n].pieces, p.root, l.t, s.Tolerance*slack(p.root))
+		l.strips[p].fill(curves[n].pieces, p.root, l.t, s.Tolerance*s.slack(p.root))
 	}
 	return nil
 }
@@ -186,7 +186,7 @@ func (s *Sheet) AuditAfter(ctx context.Context, t float64) error {
 			b := r.blends[roots[n]-r.first]
 			cell, rest := position(roots[n], c.Y[n])
 			miss := b.node(cell) + rest*(b.node(cell+1)-b.node(cell)) - value
-			s.judge(c.places[n], time, value, miss/slack(roots[n]), l.gap, len(r.blends))
+			s.judge(c.places[n], time, value, miss/s.slack(roots[n]), l.gap, len(r.blends))
 		}
 	}
 	return nil

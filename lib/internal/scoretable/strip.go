@@ -11,7 +11,7 @@ const stripCells, evenStrips = 64, 4
 // stripEdge returns the low end of a strip's root.
 func stripEdge(root int) float64 {
 	if beyond := max(root, -root) - evenStrips; beyond > 0 {
-		return math.Copysign(math.Ldexp(evenStrips*rootWidth, beyond), float64(root))
+		return math.Copysign(evenStrips*rootWidth*float64(int(1)<<beyond), float64(root))
 	}
 	return float64(root) * rootWidth
 }
@@ -20,13 +20,20 @@ func stripEdge(root int) float64 {
 func stripRoot(y float64) int {
 	r := y / rootWidth
 	if ratio := math.Abs(r) / evenStrips; ratio > 1 {
-		r = math.Copysign(evenStrips+math.Log2(ratio), r)
+		_, doublings := math.Frexp(ratio)
+		r = math.Copysign(float64(evenStrips+doublings)-0.5, r)
 	}
 	return int(math.Floor(r))
 }
 
 // slack widens the tolerance with the root, so that a far sample's error stays the same share of its size.
-func slack(root int) float64 { return math.Ldexp(1, max(0, max(root+1, -root)-evenStrips)) }
+func (s Settings) slack(root int) float64 {
+	beyond := max(root+1, -root) - evenStrips
+	if beyond <= 0 {
+		return 1
+	}
+	return float64(int(1)<<beyond) * max(1, s.Far)
+}
 
 // strip is the score over one root, at evenly spaced y. Between them it is taken as a line.
 type strip struct {

@@ -20,6 +20,8 @@ type Settings struct {
 	Tolerance float64
 	// Cells is the least number of cells in a root, and Checks the number of points at which a root is audited.
 	Cells, Checks int
+	// Far, if it is set, multiplies a sheet's tolerance beyond its even roots, where nodes hold almost no mass.
+	Far float64
 }
 
 // Table holds the score's curves for some inputs. All solvers and samples share it.

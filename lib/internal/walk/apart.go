@@ -75,6 +75,10 @@ func (r *Result) fold(grid ou.Grid) error {
 	for i := range r.Laws {
 		r.Laws[i] = everyOther(r.Laws[i])
 	}
+	for i, m := range r.Restarts {
+		last := len(m.Mean) - 1
+		r.Restarts[i] = Moments{append(everyOther(m.Mean), m.Mean[last]), append(everyOther(m.Var), m.Var[last])}
+	}
 	for i, p := range r.Paths {
 		for k := 2; k < len(p.Time); k += 2 {
 			j2 := p.J[k-1] * p.J[k-1]

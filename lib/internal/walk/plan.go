@@ -3,6 +3,7 @@
 package walk
 
 import (
+	"github.com/varpath/varpath/lib/internal/device"
 	"github.com/varpath/varpath/lib/mechanism"
 	"github.com/varpath/varpath/lib/ou"
 	"github.com/varpath/varpath/lib/solver"
@@ -17,8 +18,28 @@ type Plan struct {
 	Names []string
 	Steps [][]solver.Tableau
 	// Start returns the mean and standard deviation of Y_T at an input.
-	Start      func(input int) (mean, sd float64)
+	Start func(input int) (mean, sd float64)
+	// Offset, if it is set, is added to each coordinate of the samples' start.
+	Offset     func(input, coordinate int) float64
 	Regression bool
+}
+
+// NewPlan conditions the inputs and reads the steps. The caller sets the start.
+func NewPlan(score ou.Score, inputs [][]float64, solvers []solver.Solver, grid ou.Grid) (*Plan, error) {
+	conditions, err := device.Condition(score, inputs)
+	if err != nil {
+		return nil, err
+	}
+	plan := &Plan{Score: score, Conditions: conditions, Grid: grid}
+	for _, method := range solvers {
+		steps, err := method.Tableaux(grid)
+		if err != nil {
+			return nil, err
+		}
+		steps[0] = StayAt(grid[0])
+		plan.Names, plan.Steps = append(plan.Names, method.Name), append(plan.Steps, steps)
+	}
+	return plan, nil
 }
 
 // Result is what one solver gave, as in chain.Result.
@@ -29,6 +50,7 @@ type Result struct {
 	Trajectories [][][]float64
 	Final        []Nodes
 	Laws         [][]Nodes
+	Restarts     []Moments
 	Sampled      bool
 }
 

@@ -112,6 +112,9 @@ func (s *sampler) begin() []*track {
 		mean, sd := s.plan.Start(s.block.inputs[i])
 		floats.Scale(sd, s.z)
 		floats.AddConst(mean, s.z)
+		for m := 0; m < len(s.z) && s.plan.Offset != nil; m++ {
+			s.z[m] += s.plan.Offset(s.block.inputs[i], m%s.plan.Score.Dim)
+		}
 		for _, tr := range tracks {
 			tr.clouds[i] = start
 			tr.clouds[i].y = slices.Clone(s.z)

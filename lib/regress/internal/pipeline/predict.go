@@ -8,6 +8,7 @@ import (
 
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/dataset"
+	"github.com/varpath/varpath/lib/internal/seed"
 	"github.com/varpath/varpath/lib/progress"
 	"github.com/varpath/varpath/lib/scorenet"
 )
@@ -98,6 +99,16 @@ func (g *Marginal) guesses(ctx context.Context, x [][]float64) (guesses []logist
 func (g *Marginal) Conditions(ctx context.Context, x [][]float64) ([][]float64, error) {
 	_, conditions, err := g.guesses(ctx, x)
 	return conditions, err
+}
+
+// NormalScores returns held-out rows as the diffusion sees them. A value that stands for a cell is drawn within it.
+func (g *Marginal) NormalScores(ctx context.Context, x [][]float64, y []float64, randomSeed uint64) (dataset.Set, error) {
+	guesses, conditions, err := g.guesses(ctx, x)
+	set, random := dataset.Set{X: conditions}, seed.New(randomSeed, seed.Validation, 0, 0)
+	for i, guess := range guesses {
+		set.Y = append(set.Y, []float64{clamp(guess.drawScore(g.Axis.place(y[i]), random.Float64()), -maxScore, maxScore)})
+	}
+	return set, err
 }
 
 func (g *Marginal) laws(ctx context.Context, x [][]float64, solving Solving) ([]Law, error) {
