@@ -122,6 +122,9 @@ func (f *inspectFlags) fromScore(score ou.Score, on process.Process, scale datas
 		return readTable(cmd, path, f.format, regress.Read, regress.ReadFile)
 	}
 	inputsOf := func(t *regress.Table) []string {
+		if f.columns != nil {
+			return f.columns
+		}
 		return slices.DeleteFunc(t.Names(), func(name string) bool { return strings.EqualFold(name, f.target) })
 	}
 	m.predict = func(ctx context.Context, t *regress.Table, solvers []solver.Solver) (means, variances [][]float64, err error) {
@@ -132,6 +135,7 @@ func (f *inspectFlags) fromScore(score ou.Score, on process.Process, scale datas
 		if _, err := score.Condition(x[0]); err != nil {
 			return nil, nil, fmt.Errorf("%s: row 1, with the columns %q: %w", f.inputs, inputsOf(t), err)
 		}
+		f.sayOrder(ctx, inputsOf(t))
 		p, err := chain.Problem{Score: score, Solvers: solvers, Inputs: x}.On(on, f.schedule, f.steps)
 		if err != nil {
 			return nil, nil, err
@@ -154,12 +158,12 @@ func (f *inspectFlags) fromScore(score ou.Score, on process.Process, scale datas
 		}
 		return means, variances, err
 	}
-	m.heldOut = func(_ context.Context, t *regress.Table, names []string) (_ ou.Score, set dataset.Set, _ []string, err error) {
+	m.heldOut = func(ctx context.Context, t *regress.Table, names []string) (_ ou.Score, set dataset.Set, _ []string, err error) {
 		if set.Y, err = t.Numbers(f.target); err != nil {
 			return score, set, nil, err
 		}
 		names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return strings.EqualFold(name, f.target) })
-		if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(t.Names(), name) }) {
+		if len(names) == 0 || f.columns != nil || slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(t.Names(), name) }) {
 			names = inputsOf(t)
 		}
 		if set.X, err = t.Numbers(names...); err != nil {
@@ -168,9 +172,17 @@ func (f *inspectFlags) fromScore(score ou.Score, on process.Process, scale datas
 		if _, err := score.Condition(set.X[0]); err != nil {
 			return score, set, nil, fmt.Errorf("row 1, with the inputs %q: %w", names, err)
 		}
+		f.sayOrder(ctx, names)
 		return score, set, names, nil
 	}
 	return m
+}
+
+// sayOrder is needed because neither an ONNX file nor a table of scores knows its inputs' names.
+func (f *inspectFlags) sayOrder(ctx context.Context, names []string) {
+	if len(names) > 1 && f.columns == nil {
+		progress.Notify(ctx, fmt.Sprintf("The model gets the columns %q, in that order. --columns changes it.", names))
+	}
 }
 
 func (f *inspectFlags) openFitted(cmd *cobra.Command, path string) (inspected, error) {
@@ -178,7 +190,7 @@ func (f *inspectFlags) openFitted(cmd *cobra.Command, path string) (inspected, e
 	if err != nil {
 		return inspected{}, err
 	}
-	if err := unused(cmd, "an ONNX model or a table", "process", "head", "from", "to", "spacing", "y-mean", "y-sd"); err != nil {
+	if err := unused(cmd, "an ONNX model or a table", "process", "head", "from", "to", "spacing", "y-mean", "y-sd", "columns"); err != nil {
 		return inspected{}, err
 	}
 	if f.target == "" && len(model.Targets()) == 1 {

@@ -50,9 +50,9 @@ func within(got, want string, share float64) bool {
 func TestInspectMatchesPyTorch(t *testing.T) {
 	text, _ := os.ReadFile("../../lib/adapt/testdata/curve_flow.csv")
 	want, _ := csv.NewReader(bytes.NewReader(text)).ReadAll()
-	for n, inputs := range []string{"x\n0.3\n1.5\n2.7\n", "0.3\n1.5\n2.7"} {
+	for n, inputs := range []string{"x,note\n0.3,a\n1.5,b\n2.7,c\n", "0.3\n1.5\n2.7"} {
 		got := records(t, append(flowFlags, "--inputs", saved(t, "x.csv", inputs), "--solver", "euler", "--steps", want[1+n][1],
-			"--from", "0.995", "--to", "0.005", "--spacing", "uniform")...)
+			"--from", "0.995", "--to", "0.005", "--spacing", "uniform", "--columns", "1")...)
 		if len(got) != 4 || strings.Join(got[0], ",") != "row,solver,mean,var" {
 			t.Fatal(got)
 		}
