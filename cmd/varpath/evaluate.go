@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,8 +18,8 @@ import (
 
 func newEvaluateCommand() *cobra.Command {
 	var (
-		shared modelFlags
-		plot   string
+		shared   modelFlags
+		plot, by string
 	)
 	cmd := &cobra.Command{
 		Use:   "evaluate DATA --model FILE",
@@ -36,6 +38,12 @@ variances can be trusted. Use rows that fit did not see: a model looks far bette
 			if err != nil {
 				return err
 			}
+			var labels []string
+			if by != "" {
+				if labels, err = table.Labels(by); err != nil {
+					return usageErrorf("--by: %v", err)
+				}
+			}
 			ctx := cmd.Context()
 			scores, err := model.Evaluate(ctx, table, shared.solving)
 			if err != nil {
@@ -46,7 +54,7 @@ variances can be trusted. Use rows that fit did not see: a model looks far bette
 			if err != nil {
 				return err
 			}
-			if _, err := io.WriteString(cmd.OutOrStdout(), evaluationReport(scores, checks)); err != nil || plot == "" {
+			if _, err := io.WriteString(cmd.OutOrStdout(), evaluationReport(scores, checks, by, labels)); err != nil || plot == "" {
 				return err
 			}
 			figure, err := regress.CalibrationPlot(scores)
@@ -62,6 +70,7 @@ variances can be trusted. Use rows that fit did not see: a model looks far bette
 	}
 	shared.addTo(cmd)
 	cmd.Flags().StringVar(&plot, "plot", "", "a .png or .pdf `file` for calibration plots")
+	cmd.Flags().StringVar(&by, "by", "", "a `column`: gives the coverage for each of its values")
 	return cmd
 }
 
@@ -73,7 +82,7 @@ func withoutNotices(ctx context.Context) context.Context {
 	})
 }
 
-func evaluationReport(scores []regress.Scores, checks []regress.SolverCheck) string {
+func evaluationReport(scores []regress.Scores, checks []regress.SolverCheck, by string, labels []string) string {
 	var report strings.Builder
 	line := func(name string, value float64, meaning string) {
 		fmt.Fprintf(&report, "  %-14s %-10.4g %s\n", name, value, meaning)
@@ -86,6 +95,14 @@ func evaluationReport(scores []regress.Scores, checks []regress.SolverCheck) str
 		line("95% coverage", s.Coverage, "share of the targets inside their 95% interval")
 		line("coverage QICE", s.CoverageQICE, "miscalibration of the central intervals from 50% to 95%")
 		line("bin QICE", s.BinQICE, "miscalibration of the ten deciles")
+		report.WriteString("95% coverage by the interval's width, with its own 95% range\n" + coverageLines(s, widthThirds(s)))
+		if labels != nil {
+			groups := make([]string, len(s.Rows))
+			for i, row := range s.Rows {
+				groups[i] = strconv.Quote(cmp.Or(labels[row], "(missing)"))
+			}
+			fmt.Fprintf(&report, "95%% coverage by %q\n%s", by, coverageLines(s, groups))
+		}
 		report.WriteString("Solver check\n")
 		for _, check := range checks {
 			if check.Target == s.Target {

@@ -62,7 +62,13 @@ After Ctrl-C the same command resumes. A fit that fails leaves an existing model
 	flags.StringSliceVar(&format.Ignore, "ignore", nil, "`columns` to leave out")
 	flags.StringSliceVar(&format.Categorical, "categorical", nil, "`columns` to read as categories, even if they hold numbers")
 	flags.StringSliceVar(&format.Keep, "keep", nil, "`columns` to use although they look like identifiers or free text")
+	flags.StringVar(&settings.Group, "group", "", "the `column` that names each row's subject (default: detected)")
+	flags.StringVar(&settings.Time, "time", "", "the `column` that orders the rows, so that the latest are held out")
+	flags.StringVar(&settings.Weight, "weight", "", "a `column` of row weights")
+	flags.Float64SliceVar(&settings.Bounds, "bounds", nil, "the target's least and greatest `values`, such as 0,10 or 0,inf")
+	flags.BoolVar(&settings.KeepWild, "keep-wild", false, "keep the few targets that lie far from all the others")
 	addFormatFlags(cmd, &format)
+	cmd.MarkFlagsMutuallyExclusive("group", "time")
 	requireFlags(cmd, "target", "model")
 	return cmd
 }

@@ -106,7 +106,7 @@ func TestAFailedCommandChangesNothing(t *testing.T) {
 }
 
 func TestPredictionsAreWrittenSafelyAndInFull(t *testing.T) {
-	got := strings.Join(predictionHeader([]string{"y", "=1+1"}, nil, 1), " ")
+	got := strings.Join(predictionColumns{}.header([]string{"y", "=1+1"}, 1), " ")
 	if got != "y_mean y_sd y_sample1 '=1+1_mean '=1+1_sd '=1+1_sample1" {
 		t.Errorf("the header is %s", got)
 	}

@@ -57,9 +57,11 @@ deviations over the splits. The ratio is the predicted variance over the squared
 }
 
 func (s survey) recipe(name string) (scorenet.Recipe, error) {
-	if recipe := s.lab.Budget.Calibrated; name == "calibrated" || name == "calibrated-small" {
-		recipe.KeepBest = name == "calibrated-small"
-		return recipe, nil
+	switch name {
+	case "calibrated":
+		return s.lab.Budget.Calibrated, nil
+	case "calibrated-small":
+		return scorenet.CalibratedSmall(), nil
 	}
 	reading, err := study.ReadingNamed(name)
 	return s.lab.Budget.Under(reading).Network, err

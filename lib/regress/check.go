@@ -57,14 +57,11 @@ func (c SolverCheck) String() string {
 //
 // It finds errors that depend on the solver. A model that is wrong under every solver passes: Evaluate finds those.
 func (m *Model) CheckSolvers(ctx context.Context, t *Table, solving Solving) ([]SolverCheck, error) {
-	data, err := m.encode(ctx, t, (*table.Schema).Inputs)
+	_, rows, err := m.encode(ctx, t, (*table.Schema).Inputs)
 	if err != nil {
 		return nil, err
 	}
-	var x [][]float64
-	for _, i := range learner.EveryFew(len(data.X), checkedRows) {
-		x = append(x, data.X[i])
-	}
+	x := pick(rows.X, learner.EveryFew(len(rows.X), checkedRows))
 	var checks []SolverCheck
 	for t, name := range m.Targets() {
 		more, err := checkMarginal(ctx, &m.parts.Targets[t], name, x, solving)
@@ -79,7 +76,7 @@ func (m *Model) CheckSolvers(ctx context.Context, t *Table, solving Solving) ([]
 // Diffusion returns one target's score network, and a labelled table's rows as that network sees them, for package inspect.
 // Its response is the target's normal score under the first guess, and so needs no scale.
 func (m *Model) Diffusion(ctx context.Context, t *Table, target string, seed uint64) (ou.Score, dataset.Set, error) {
-	data, err := m.encode(ctx, t, (*table.Schema).Labelled)
+	data, rows, err := m.encode(ctx, t, (*table.Schema).Labelled)
 	if err != nil {
 		return ou.Score{}, dataset.Set{}, err
 	}
@@ -87,7 +84,7 @@ func (m *Model) Diffusion(ctx context.Context, t *Table, target string, seed uin
 	if j < 0 {
 		return ou.Score{}, dataset.Set{}, fmt.Errorf("the model predicts %q, and not %q", m.Targets(), target)
 	}
-	set, err := m.parts.Targets[j].NormalScores(ctx, data.X, dataset.Column(data.Y, j), seed)
+	set, err := m.parts.Targets[j].NormalScores(ctx, rows, dataset.Column(data.Y, j), seed)
 	return m.parts.Targets[j].Diffusion.Score(), set, err
 }
 

@@ -39,7 +39,7 @@ type Scores struct {
 // Evaluate scores the model on the rows of a table that have their targets, and returns one entry for each target.
 // The scores come from the laws themselves, and are free of sampling noise.
 func (m *Model) Evaluate(ctx context.Context, t *Table, solving Solving) ([]Scores, error) {
-	data, err := m.encode(ctx, t, (*table.Schema).Labelled)
+	data, rows, err := m.encode(ctx, t, (*table.Schema).Labelled)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +51,7 @@ func (m *Model) Evaluate(ctx context.Context, t *Table, solving Solving) ([]Scor
 		scores = append(scores, Scores{Target: name, Rows: data.Rows})
 	}
 	random, row := seed.New(solving.Seed, seed.Predict, -1, 0), 0
-	err = m.predict(ctx, data.X, solving, func(p Prediction) error {
+	err = m.predict(ctx, rows, solving, func(p Prediction) error {
 		for t, law := range p.Laws {
 			scores[t].add(law.law, data.Y[row][t], random.Float64())
 			if p.Samples != nil {

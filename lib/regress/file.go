@@ -11,7 +11,7 @@ import (
 )
 
 // FileVersion is the version of the model files that this release writes. It reads all up to this one.
-const FileVersion = 1
+const FileVersion = 2
 
 // Save writes the model to one file. Whatever happens, the path holds its old contents or the new.
 func (m *Model) Save(path string) error {

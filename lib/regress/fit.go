@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/varpath/varpath/lib/dataset"
-	"github.com/varpath/varpath/lib/internal/table"
 	"github.com/varpath/varpath/lib/regress/internal/pipeline"
 )
 
@@ -29,6 +28,16 @@ type Settings struct {
 	Effort float64
 	// Checkpoints, if set, is a folder from which an interrupted fit resumes. A finished fit removes its entries.
 	Checkpoints string
+
+	// Group is the column that names each row's subject, and Time the one that orders the rows. They decide which rows are held out
+	// together, so set at most one. Without either, Fit looks for a subject's column and for repeated rows.
+	Group, Time string
+	// Weight is a column of row weights, which is then no input.
+	Weight string
+	// Bounds, if it is set, holds the least and greatest value of every target. Either may be infinite.
+	Bounds []float64
+	// KeepWild keeps the few targets that lie so far from all others that Fit would leave their rows out.
+	KeepWild bool
 }
 
 // Model is a fitted table. It comes from Fit or Load and never changes, so goroutines may share it.
@@ -55,19 +64,12 @@ func Fit(ctx context.Context, t *Table, settings Settings) (*Model, error) {
 	if len(settings.Targets) < 1 || len(settings.Targets) > MaxTargets {
 		return nil, fmt.Errorf("there are %d targets, and a fit takes 1 to %d", len(settings.Targets), MaxTargets)
 	}
-	var schema *table.Schema
-	data, err := t.encode(ctx, func(cells *table.Table) (data *table.Data, err error) {
-		schema, data, err = table.Learn(cells, settings.Targets)
-		return data, err
-	})
+	parts, training, err := prepare(ctx, t, settings)
 	if err != nil {
 		return nil, err
 	}
-	if err := checkTargets(schema.TargetNames(), data.Y); err != nil {
-		return nil, err
-	}
-	parts, err := pipeline.Fit(ctx, schema, data, pipeline.Settings{
-		Seed: settings.Seed, Effort: settings.Effort, Checkpoints: settings.Checkpoints,
+	parts, err = pipeline.Fit(ctx, parts, training, pipeline.Settings{
+		Seed: settings.Seed, Effort: settings.Effort, Checkpoints: settings.Checkpoints, Bounds: settings.Bounds,
 	})
 	if err != nil {
 		return nil, err

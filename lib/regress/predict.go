@@ -79,16 +79,19 @@ func (m *Model) PredictEach(ctx context.Context, t *Table, solving Solving, use 
 	if use == nil {
 		return errors.New("the function given to PredictEach is nil")
 	}
-	data, err := m.encode(ctx, t, (*table.Schema).Inputs)
+	_, rows, err := m.encode(ctx, t, (*table.Schema).Inputs)
 	if err != nil {
 		return err
 	}
-	return m.predict(ctx, data.X, solving, use)
+	return m.predict(ctx, rows, solving, use)
 }
 
-func (m *Model) predict(ctx context.Context, x [][]float64, solving Solving, use func(Prediction) error) error {
+func (m *Model) predict(ctx context.Context, rows pipeline.Rows, solving Solving, use func(Prediction) error) error {
+	if err := m.checkSteps(ctx, rows, solving); err != nil {
+		return err
+	}
 	how := pipeline.Solving{Problem: solving.problem, Samples: solving.Samples, Seed: solving.Seed}
-	return m.parts.Predict(ctx, x, how, func(p pipeline.Prediction) error {
+	return m.parts.Predict(ctx, rows, how, func(p pipeline.Prediction) error {
 		laws := make([]Law, len(p.Laws))
 		for t, law := range p.Laws {
 			laws[t] = Law{law}

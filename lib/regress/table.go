@@ -3,12 +3,14 @@ package regress
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/internal/misuse"
 	"github.com/varpath/varpath/lib/internal/table"
 	"github.com/varpath/varpath/lib/progress"
+	"github.com/varpath/varpath/lib/regress/internal/pipeline"
 )
 
 // Table is rows of cells under named columns. It never changes, and goroutines may share it.
@@ -108,6 +110,14 @@ func (t *Table) Numbers(columns ...string) ([][]float64, error) {
 	return rows, nil
 }
 
+// Labels returns a column's cells as categories, so that 2 and 2.0, or Male and MALE, are one. A missing value is "".
+func (t *Table) Labels(column string) ([]string, error) {
+	if err := t.check(); err != nil {
+		return nil, err
+	}
+	return t.cells.Keys(column)
+}
+
 // Select returns a table of some rows, counted from 0.
 func (t *Table) Select(rows []int) (*Table, error) {
 	if err := t.check(); err != nil {
@@ -126,16 +136,23 @@ func (t *Table) check() error {
 // encode returns a table's rows as the learners take them.
 func (m *Model) encode(
 	ctx context.Context, t *Table, encoder func(*table.Schema, *table.Table) (*table.Data, error),
-) (*table.Data, error) {
+) (*table.Data, pipeline.Rows, error) {
 	if m.isEmpty() {
-		return nil, errNoModel
+		return nil, pipeline.Rows{}, errNoModel
 	}
 	data, err := t.encode(ctx, func(cells *table.Table) (*table.Data, error) { return encoder(m.parts.Schema, cells) })
 	if err != nil {
-		return nil, err
+		return nil, pipeline.Rows{}, err
 	}
-	m.parts.Standardize(data.X)
-	return data, nil
+	var subjects []string
+	if m.parts.Subject != "" {
+		if keys, err := t.cells.Keys(m.parts.Subject); err == nil {
+			subjects = pick(keys, data.Rows)
+		} else {
+			progress.Notify(ctx, fmt.Sprintf("The table has no column %q, so every row counts as a new subject's.", m.parts.Subject))
+		}
+	}
+	return data, m.parts.Rows(data.X, subjects), nil
 }
 
 // encode turns a table into numbers, and passes on what the encoder has to say.

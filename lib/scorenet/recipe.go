@@ -96,11 +96,11 @@ func Calibrated() Recipe {
 	return r.WithSteps(5_000)
 }
 
-// CalibratedSmall returns Calibrated for a table of hundreds or thousands of rows, which that recipe would learn by heart.
-// It keeps the weights that do best on the validation split.
+// CalibratedSmall returns Calibrated for a table of about a thousand rows, which that recipe would learn by heart.
+// It has a strong weight decay and a shorter run, and keeps the weights that do best on the validation split.
 func CalibratedSmall() Recipe {
-	r := Calibrated()
-	r.KeepBest = true
+	r := Calibrated().WithSteps(2_500)
+	r.Times, r.WeightDecay, r.KeepBest = 2, 1.5, true
 	return r
 }
 

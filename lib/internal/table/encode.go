@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -47,7 +46,7 @@ func (s *Schema) apply(t *Table, withTargets bool) (*Data, error) {
 		if f.Kind == Date {
 			v.spellDayCounts(columnOf[k])
 		} else if f.isInput() || f.Kind == Target && withTargets {
-			v.removeUnit(columnOf[k], f.Unit)
+			v.removeUnit(columnOf[k], f.Unit, f.Kind != Category)
 		}
 	}
 	var targets []int
@@ -71,24 +70,6 @@ func (s *Schema) apply(t *Table, withTargets bool) (*Data, error) {
 	}
 	data.Notices = v.notices
 	return data, nil
-}
-
-// Numbers returns some columns, by name in any letter case, as numbers. It is an error if a cell is anything else, or missing.
-func (t *Table) Numbers(names ...string) ([][]float64, error) {
-	v, columns := newValues(t, &Schema{}), make([][]float64, len(names))
-	for k, name := range names {
-		j, err := t.find(name)
-		if err != nil {
-			return nil, err
-		}
-		if columns[k], err = v.numbers(j, "every cell must be a number"); err != nil {
-			return nil, err
-		}
-		if i := slices.IndexFunc(columns[k], math.IsNaN); i >= 0 {
-			return nil, t.cellError(i, j, "is missing, and every cell must be a number")
-		}
-	}
-	return columns, nil
 }
 
 // labelled reads the target columns, and narrows the table to the rows that have them all.

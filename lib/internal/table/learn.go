@@ -23,12 +23,12 @@ const (
 // from 1. Rows that lack a target are left out, and so are constant columns,
 // identifiers and free text. It is an error if no input is left; a constant
 // target or too few rows to fit are for the caller to judge.
-func Learn(t *Table, targets []string) (*Schema, *Data, error) {
+func Learn(t *Table, targets []string, others ...Role) (*Schema, *Data, error) {
 	if t == nil || t.Len() == 0 {
 		return nil, nil, errNoRows
 	}
 	s := &Schema{Named: t.named, Delimiter: t.delimiter, Missing: slices.Clone(t.options.Missing)}
-	roles, err := s.assignRoles(t, targets)
+	roles, err := s.assignRoles(t, targets, others)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -37,9 +37,9 @@ func Learn(t *Table, targets []string) (*Schema, *Data, error) {
 	for j, name := range t.names {
 		if roles[j] != "ignore" && roles[j] != "categorical" {
 			units[j] = v.usualUnit(j)
-			v.removeUnit(j, units[j])
+			v.removeUnit(j, units[j], false)
 		}
-		if roles[j] == "" && dateName.MatchString(name) {
+		if (roles[j] == "" || roles[j] == "time") && dateName.MatchString(name) {
 			v.spellDayCounts(j)
 		}
 	}
@@ -70,27 +70,33 @@ func Learn(t *Table, targets []string) (*Schema, *Data, error) {
 	return s, data, nil
 }
 
+// A Role is a use of a column. That of a "group" or a "weight" makes it no input.
+type Role struct{ Name, Column string }
+
+func (t *Table) roles(targets []string) (roles []Role) {
+	for k, columns := range [][]string{targets, t.options.Ignore, t.options.Categorical, t.options.Keep} {
+		for _, column := range columns {
+			roles = append(roles, Role{[]string{"target", "ignore", "categorical", "keep"}[k], column})
+		}
+	}
+	return roles
+}
+
 // assignRoles sets the targets, and returns what the user asked of each column.
-func (s *Schema) assignRoles(t *Table, targets []string) (map[int]string, error) {
+func (s *Schema) assignRoles(t *Table, targets []string, others []Role) (map[int]string, error) {
 	if len(targets) == 0 {
 		return nil, errors.New("no target column was given")
 	}
 	roles := map[int]string{}
-	for _, request := range []struct {
-		role    string
-		columns []string
-	}{{"target", targets}, {"ignore", t.options.Ignore}, {"categorical", t.options.Categorical}, {"keep", t.options.Keep}} {
-		for _, reference := range request.columns {
-			j, err := t.find(reference)
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", request.role, err)
-			}
-			if earlier, ok := roles[j]; ok {
-				return nil, fmt.Errorf("%s is given twice, for %s and for %s", label(t.names[j]), earlier, request.role)
-			}
-			if roles[j] = request.role; request.role == "target" {
-				s.Targets = append(s.Targets, j)
-			}
+	for _, role := range append(t.roles(targets), slices.DeleteFunc(others, func(r Role) bool { return r.Column == "" })...) {
+		j, err := t.find(role.Column)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", role.Name, err)
+		} else if earlier, ok := roles[j]; ok {
+			return nil, fmt.Errorf("%s is given twice, for %s and for %s", label(t.names[j]), earlier, role.Name)
+		}
+		if roles[j] = role.Name; role.Name == "target" {
+			s.Targets = append(s.Targets, j)
 		}
 	}
 	return roles, nil
@@ -104,6 +110,8 @@ func (v *values) drop(j int, reason string) Field {
 func (v *values) learnField(j int, role string) (f Field, in input, err error) {
 	if role == "ignore" {
 		return v.drop(j, "it is to be ignored"), in, nil
+	} else if role == "group" || role == "weight" {
+		return Field{Name: v.names[j], Kind: Dropped}, in, nil
 	}
 	f = Field{Name: v.names[j], Kind: v.kindOf(j)}
 	if f.Kind == Dropped {

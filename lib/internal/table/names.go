@@ -17,7 +17,7 @@ func (t *Table) setNames(header []string) {
 	t.repeated = nil
 	taken := map[string]bool{}
 	for j, written := range header {
-		written = tidy(strings.ToValidUTF8(written, "\uFFFD"))
+		written = printable(written)
 		if written == "" {
 			written = numberedName(j)
 		}
@@ -36,6 +36,11 @@ func (t *Table) setNames(header []string) {
 
 // tidy removes the differences that a reader of the text cannot see.
 func tidy(text string) string { return strings.Join(strings.Fields(norm.NFC.String(text)), " ") }
+
+// printable is tidy, with no character that a terminal would obey.
+func printable(text string) string {
+	return tidy(strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, "\uFFFD"), unicode.IsControl), " "))
+}
 
 func fold(text string) string { return strings.ToLower(tidy(norm.NFKC.String(text))) }
 

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -35,16 +36,26 @@ func splitUnit(cell string) (number, suffix string) {
 
 // usualUnit returns the unit that most of column j's first values carry, if there is one.
 func (v *values) usualUnit(j int) string {
-	cells, filled := map[string]int{}, 0
+	cells, filled, scaled := map[string]int{}, 0, 0
 	for _, cell := range v.columns[j] {
 		if v.isMissing(cell) {
 			continue
 		}
 		_, suffix := splitUnit(cell)
+		if parts := multiple.FindStringSubmatch(cell); parts != nil && isNumber(parts[1]) {
+			suffix, scaled = strings.ToUpper(parts[2]), scaled+1
+			if strings.ContainsAny(cell, "$€£¥") {
+				cells["money"]++
+			}
+		}
 		cells[suffix]++
 		if filled++; filled == probeRows {
 			break
 		}
+	}
+	// Alone, K may be kelvins, and 1B and 2M may be seats.
+	if 5*scaled > filled && (cells["money"] > 0 || cells["K"] > 0 && cells["M"]+cells[""] > 0 && v.isAmounts(j)) {
+		return multiples
 	}
 	for suffix, n := range cells {
 		if 2*n > filled {
@@ -54,18 +65,47 @@ func (v *values) usualUnit(j int) string {
 	return ""
 }
 
-// removeUnit leaves cells with any other unit as they are, to be refused as words.
-func (v *values) removeUnit(j int, unit string) {
-	if unit == "" {
+// multiples is the unit of a column of amounts such as $500K and $1.3M.
+const multiples = "K = thousand, M = million, B = billion"
+
+var (
+	multiple = regexp.MustCompile(`^(.*\d) ?([KkMB]|bn)$`)
+	powers   = map[string]int{"K": 1, "k": 1, "M": 2, "B": 3, "bn": 3}
+)
+
+func (v *values) isAmounts(j int) bool {
+	return !slices.ContainsFunc(v.columns[j], func(c string) bool { return !v.isMissing(c) && !isNumber(c) && !multiple.MatchString(c) })
+}
+
+// removeUnit also removes footnote marks, if the column is of numbers. Cells with any other unit stay, to be refused as words.
+func (v *values) removeUnit(j int, unit string, numeric bool) {
+	var marked []int
+	for i, cell := range v.columns[j] {
+		if bare := strings.TrimRight(cell, "*†‡ "); bare != cell && (bare == "" || isNumber(bare)) {
+			marked = append(marked, v.lines[i])
+		}
+	}
+	if unit == "" && marked == nil || !numeric && unit == "" && v.kindOf(j) != Number {
 		return
 	}
 	v.respell(j, func(cell string) string {
-		if number, suffix := splitUnit(cell); suffix == unit {
+		cell = strings.TrimRight(cell, "*†‡ ")
+		if parts := multiple.FindStringSubmatch(cell); parts != nil && unit == multiples {
+			if thousands.MatchString(typography.Replace(parts[1])) && !strings.Contains(cell, ".") {
+				return parts[1] + strings.Repeat(",000", powers[parts[2]])
+			}
+			return fmt.Sprint(parts[1], "e", 3*powers[parts[2]])
+		} else if number, suffix := splitUnit(cell); suffix == unit {
 			return number
 		}
 		return cell
 	})
-	v.notef("Read %s as numbers in the unit %s.", label(v.names[j]), quote(unit))
+	if unit != "" {
+		v.notef("Read %s as numbers in the unit %s.", label(v.names[j]), quote(unit))
+	}
+	if marked != nil {
+		v.notef("In %s, dropped footnote marks, and took marks alone for missing values: %s.", label(v.names[j]), lineList(marked))
+	}
 }
 
 var dateName = regexp.MustCompile(`(?i)(^|[^\pL])(date|datum)($|[^\pL])`)

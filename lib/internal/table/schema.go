@@ -134,7 +134,7 @@ func (f Field) isInput() bool { return f.Kind != Target && f.Kind != Dropped }
 func (s *Schema) TargetNames() []string {
 	var names []string
 	for _, f := range pick(s.Fields, s.Targets) {
-		names = append(names, f.Name)
+		names = append(names, printable(f.Name))
 	}
 	return names
 }

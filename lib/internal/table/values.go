@@ -77,3 +77,45 @@ func (v *values) keepRows(rows []int) {
 		v.Table, v.marks = *v.subset(rows), map[int]marks{}
 	}
 }
+
+// Numbers returns some columns, by name in any letter case, as numbers. It is an error if a cell is anything else, or missing.
+func (t *Table) Numbers(names ...string) ([][]float64, error) {
+	v, columns := newValues(t, &Schema{}), make([][]float64, len(names))
+	for k, name := range names {
+		j, err := t.find(name)
+		if err != nil {
+			return nil, err
+		}
+		if columns[k], err = v.numbers(j, "every cell must be a number"); err != nil {
+			return nil, err
+		}
+		if i := slices.IndexFunc(columns[k], math.IsNaN); i >= 0 {
+			return nil, t.cellError(i, j, "is missing, and every cell must be a number")
+		}
+	}
+	return columns, nil
+}
+
+// Keys returns a column as categories, with "" for missing values.
+func (t *Table) Keys(column string) ([]string, error) {
+	j, err := t.find(column)
+	if err != nil {
+		return nil, err
+	}
+	return newValues(t, &Schema{}).categories(j), nil
+}
+
+// Name returns the own name of a column that the table has.
+func (t *Table) Name(column string) string { j, _ := t.find(column); return t.names[j] }
+
+// IsText says that a column holds neither numbers, with or without a unit, nor dates.
+func (t *Table) IsText(column string) bool {
+	j, _ := t.find(column)
+	v := newValues(t, &Schema{})
+	return v.kindOf(j) == Category && v.usualUnit(j) == ""
+}
+
+// Mentioned says that an option, or one of some other references, means a column.
+func (t *Table) Mentioned(name string, others ...string) bool {
+	return slices.ContainsFunc(t.roles(others), func(r Role) bool { j, err := t.find(r.Column); return err == nil && t.names[j] == name })
+}

@@ -6,16 +6,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/xuri/excelize/v2"
 )
 
-// probeRows is how many rows are looked at to choose a sheet and to find its dates.
+// probeRows is how many rows are looked at to choose a sheet or a unit.
 const probeRows = 500
 
 func (t *Table) readWorkbook(ctx context.Context, content []byte, known *expectation) (records []record, err error) {
@@ -39,10 +37,10 @@ func (t *Table) readWorkbook(ctx context.Context, content []byte, known *expecta
 	if err != nil {
 		return nil, err
 	}
-	if records, err = sheetRecords(ctx, book, sheet, MaxRows+1, true); err != nil {
+	if records, err = sheetRecords(ctx, book, sheet, MaxRows+1); err != nil {
 		return nil, err
 	}
-	return records, spellDates(ctx, book, sheet, records)
+	return records, t.readMarkup(ctx, book, sheet, records)
 }
 
 func damagedWorkbook(cause error) error {
@@ -90,7 +88,7 @@ func (t *Table) chooseSheet(ctx context.Context, book *excelize.File, known *exp
 		if visible, err := book.GetSheetVisible(sheet); err != nil || !visible {
 			continue
 		}
-		records, err := sheetRecords(ctx, book, sheet, probeRows, true)
+		records, err := sheetRecords(ctx, book, sheet, probeRows)
 		if err != nil {
 			return "", err
 		}
@@ -128,9 +126,8 @@ func sheetRank(records []record, known *expectation) int {
 	return min(len(records), 1)
 }
 
-// sheetRecords returns the first rows that are not empty, with their values as
-// stored (raw) or as a spreadsheet shows them.
-func sheetRecords(ctx context.Context, book *excelize.File, sheet string, limit int, raw bool) ([]record, error) {
+// sheetRecords returns the first rows that are not empty, with their values as stored.
+func sheetRecords(ctx context.Context, book *excelize.File, sheet string, limit int) ([]record, error) {
 	rows, err := book.Rows(sheet)
 	if err != nil {
 		return nil, damagedWorkbook(err)
@@ -142,7 +139,7 @@ func sheetRecords(ctx context.Context, book *excelize.File, sheet string, limit 
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		cells, err := rows.Columns(excelize.Options{RawCellValue: raw})
+		cells, err := rows.Columns(excelize.Options{RawCellValue: true})
 		if err != nil {
 			return nil, damagedWorkbook(err)
 		}
@@ -165,49 +162,4 @@ func sheetRecords(ctx context.Context, book *excelize.File, sheet string, limit 
 		records[i].cells = append(r.cells, make([]string, width-len(r.cells))...)
 	}
 	return records, nil
-}
-
-var shownAsDate = regexp.MustCompile(`(?i)\d[-/]\d\d?[-/]\d|\d\.\d\d?\.\d|^\d{4}-\d\d$|^\d\d[-/]\d\d(\d\d)?$|\d年|` +
-	`\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(uary|ruary|ch|il|e|y|ust|tember|ober|ember)?\b`)
-
-// spellDates rewrites dates, which a sheet stores as day counts, in ISO form.
-// Only its format marks a number as a date. Formatting is slow, so the first
-// rows decide for their column.
-func spellDates(ctx context.Context, book *excelize.File, sheet string, records []record) error {
-	shown, err := sheetRecords(ctx, book, sheet, probeRows, false)
-	if err != nil {
-		return err
-	}
-	properties, err := book.GetWorkbookProps()
-	if err != nil {
-		return damagedWorkbook(err)
-	}
-	shownAt := map[int][]string{}
-	for _, r := range shown {
-		shownAt[r.line] = r.cells
-	}
-	votes := map[int]int{} // by column: dates minus other numbers
-	for _, r := range records {
-		probed := shownAt[r.line]
-		for j, cell := range r.cells {
-			if j >= len(probed) && votes[j] <= 0 {
-				continue
-			}
-			days, err := strconv.ParseFloat(cell, 64)
-			if err != nil {
-				continue
-			}
-			if j < len(probed) {
-				if !shownAsDate.MatchString(probed[j]) {
-					votes[j]--
-					continue
-				}
-				votes[j]++
-			}
-			if date, err := excelize.ExcelDateToTime(days, properties.Date1904 != nil && *properties.Date1904); err == nil {
-				r.cells[j] = date.Round(time.Second).Format(time.DateTime)
-			}
-		}
-	}
-	return nil
 }

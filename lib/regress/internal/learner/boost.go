@@ -27,6 +27,10 @@ func FitBoost(ctx context.Context, d Data, name string) (Boost, []float64, error
 	// Trees gain a level each time that the rows double, from 2,000 to 16,000.
 	depth := 5 + bits.Len(uint(max(1, min(len(d.Y), 2*maxBoostRows)/1000)))
 	g := grower{columns: columnsOf(d.X), maxDepth: depth, minLeaf: 2, shrink: 2, random: d.random(boostStream, 0)}
+	clip := 3.0
+	if len(d.Y) >= manyRows && len(d.X[0]) <= 8 { // on a wide table the further cuts would cost too much time
+		g.cuts, clip = 3, 1.5
+	}
 	foldOf, rounds := d.foldOf(), d.scaled(boostRounds)
 	var rows [folds][]int
 	var errs [folds][]float64
@@ -47,7 +51,7 @@ func FitBoost(ctx context.Context, d Data, name string) (Boost, []float64, error
 		}
 		for f := range folds {
 			some := subsample(rows[f], min(maxBoostRows, len(rows[f])*3/4), g.random)
-			clipOutliers(target, errs[f], some)
+			clipOutliers(target, errs[f], some, clip)
 			t := g.grow(some, target)
 			for i, x := range d.X {
 				errs[f][i] -= boostRate * t.predict(x)
@@ -70,13 +74,13 @@ func FitBoost(ctx context.Context, d Data, name string) (Boost, []float64, error
 	return Boost{Trees: trees[:bestRound*folds]}, heldOut, nil
 }
 
-// clipOutliers copies the errors at some rows, cut off at three times their root mean square.
-func clipOutliers(clipped, errs []float64, rows []int) {
+// clipOutliers copies the errors at some rows, cut off at some multiple of their root mean square.
+func clipOutliers(clipped, errs []float64, rows []int, multiple float64) {
 	squares := 0.0
 	for _, i := range rows {
 		squares += errs[i] * errs[i]
 	}
-	limit := 3 * math.Sqrt(squares/float64(len(rows)))
+	limit := multiple * math.Sqrt(squares/float64(len(rows)))
 	for _, i := range rows {
 		clipped[i] = max(-limit, min(errs[i], limit))
 	}

@@ -19,17 +19,20 @@ const (
 	// Trees are grown in groups, and each tree of a group holds out a different share of the rows.
 	forestGroups, groupSize = 40, 4
 	// These bound a tree's cost and its size in a model file.
-	maxForestRows, maxLeaves = 20_000, 3_000
+	maxForestRows, maxLeaves = 20_000, 10_000
 )
 
 // FitForest grows a forest with at least minLeaf rows in a leaf. It also returns each row's held-out vote.
 func FitForest(ctx context.Context, d Data, minLeaf int) (Forest, []Vote, error) {
 	g := grower{columns: columnsOf(d.X), maxDepth: 40, random: d.random(forestStream, minLeaf)}
 	g.minLeaf = max(minLeaf, min(len(d.Y), maxForestRows)/maxLeaves)
+	if len(d.Y) >= manyRows {
+		g.columnShare = 0.5
+	}
 	var forest Forest
 	tallies := make([]tally, len(d.Y))
 	for range max(2, d.scaled(forestGroups)) {
-		share := g.random.Perm(len(d.Y))
+		share := d.Places(g.random)
 		for out := range groupSize {
 			if err := ctx.Err(); err != nil {
 				return Forest{}, nil, err

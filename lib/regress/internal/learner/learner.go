@@ -1,13 +1,14 @@
 // Package learner holds four ways to predict the mean of a standardized target: a ridge regression, a forest,
 // boosted trees and small networks.
 //
-// Each also returns a held-out prediction for every training row, made without that row. Its errors are those
+// Each also returns a held-out prediction for every training row, made without that row or its group. Its errors are those
 // that new rows will show, so later stages can be fitted to them.
 package learner
 
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/varpath/varpath/lib/internal/seed"
 )
@@ -19,6 +20,31 @@ type Data struct {
 	// Effort multiplies the numbers of trees and of training steps.
 	Effort float64
 	Seed   uint64
+	// Group, if it is set, numbers from 0 the groups of rows that are held out together.
+	// InOrder says that they follow each other in time, so that each fold is one stretch.
+	Group   []int
+	InOrder bool
+}
+
+// Groups returns the number of units that can be held out.
+func (d Data) Groups() int {
+	if d.Group == nil {
+		return len(d.Y)
+	}
+	return slices.Max(d.Group) + 1
+}
+
+// Places returns each row's place when the groups are shuffled.
+func (d Data) Places(random *rand.Rand) []int {
+	order := random.Perm(d.Groups())
+	if d.Group == nil {
+		return order
+	}
+	places := make([]int, len(d.Y))
+	for i, group := range d.Group {
+		places[i] = order[group]
+	}
+	return places
 }
 
 // folds is the number of copies of a cross-fitted learner. Each holds out one fold, and new rows get their mean.
@@ -33,11 +59,13 @@ const (
 
 func (d Data) random(stream, index int) *rand.Rand { return seed.New(d.Seed, seed.Data, stream, index) }
 
-// foldOf deals the rows into folds at random.
+// foldOf deals the groups into folds.
 func (d Data) foldOf() []int {
-	fold := d.random(foldStream, 0).Perm(len(d.Y))
+	fold, groups := d.Places(d.random(foldStream, 0)), d.Groups()
 	for i := range fold {
-		fold[i] %= folds
+		if fold[i] %= folds; d.InOrder {
+			fold[i] = d.Group[i] * folds / groups
+		}
 	}
 	return fold
 }

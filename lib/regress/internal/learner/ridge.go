@@ -22,9 +22,30 @@ type Ridge struct {
 // maxRidgeInputs bounds a cost that grows with the square of the inputs.
 const maxRidgeInputs = 256
 
-// FitRidge picks the penalty with the least leave-one-out error, which has a closed form.
+// FitRidge picks the penalty with the least leave-one-out error, which has a closed form. Groups are held out by fitting again.
 // Of a wide table it uses the inputs that vary most, so rare categories are the first to go.
 func FitRidge(d Data) (Ridge, []float64, error) {
+	ridge, heldOut, err := fitRidge(d)
+	foldOf := d.foldOf()
+	for fold := 0; fold < folds && d.Group != nil && err == nil; fold++ {
+		var rest Data
+		for i, f := range foldOf {
+			if f != fold {
+				rest.X, rest.Y = append(rest.X, d.X[i]), append(rest.Y, d.Y[i])
+			}
+		}
+		var without Ridge
+		without, _, err = fitRidge(rest)
+		for i, f := range foldOf {
+			if f == fold && err == nil {
+				heldOut[i] = without.Predict(d.X[i])
+			}
+		}
+	}
+	return ridge, heldOut, err
+}
+
+func fitRidge(d Data) (Ridge, []float64, error) {
 	used, n := ridgeInputs(d), len(d.Y)
 	x, means := mat.NewDense(n, len(used), nil), make([]float64, len(used))
 	for k, j := range used {

@@ -1,6 +1,7 @@
 package learner
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/binary"
 	"errors"
@@ -42,8 +43,14 @@ type grower struct {
 	minLeaf  int
 	// shrink is a count of imaginary zeros in each leaf.
 	shrink float64
-	random *rand.Rand
+	// cuts, if it is set, is the number of cuts that a column gets, and columnShare the share of the columns that a split tries.
+	cuts        int
+	columnShare float64
+	random      *rand.Rand
 }
+
+// From manyRows on, a table can pay for finer cuts in boosting, and for a more random forest.
+const manyRows = 3_000
 
 // maxCandidates bounds the columns that one split tries, and so the cost of a wide table.
 const maxCandidates = 48
@@ -95,7 +102,7 @@ func (g *grower) extend(t tree, rows []int, target []float64, depth int) tree {
 // bestSplit returns the candidate that lowers the squared error most, or a leaf if none can split the rows.
 func (g *grower) bestSplit(rows []int, target []float64, sum float64) node {
 	best, bestGain := node{input: leaf}, -1.0
-	wanted := min(maxCandidates, (2*len(g.order)+2)/3)
+	wanted := min(maxCandidates, int(math.Ceil(cmp.Or(g.columnShare, 0.6666)*float64(len(g.order)))))
 	for k := 0; k < min(len(g.order), 4*maxCandidates) && wanted > 0; k++ {
 		pick := k + g.random.IntN(len(g.order)-k)
 		g.order[k], g.order[pick] = g.order[pick], g.order[k]
@@ -111,25 +118,34 @@ func (g *grower) bestSplit(rows []int, target []float64, sum float64) node {
 		if low == high {
 			continue
 		}
-		cut := low + float32(g.random.Float32()*(high-low))
-		left, leftSum := 0, 0.0
-		for _, i := range rows {
-			goesLeft := 0 // as a number, since a branch here could not be predicted
-			if column[i] <= cut {
-				goesLeft = 1
+		tried := false
+		for range max(1, g.cuts) {
+			cut := low + float32(g.random.Float32()*(high-low))
+			if gain, fits := g.gain(column, cut, rows, target, sum); fits {
+				if tried = true; gain > bestGain {
+					best, bestGain = node{input: int32(g.order[k]), value: cut}, gain
+				}
 			}
-			left, leftSum = left+goesLeft, leftSum+float64(goesLeft)*target[i]
 		}
-		right, rightSum := len(rows)-left, sum-leftSum
-		if min(left, right) < g.minLeaf {
-			continue
-		}
-		wanted--
-		if gain := leftSum*leftSum/(float64(left)+g.shrink) + rightSum*rightSum/(float64(right)+g.shrink); gain > bestGain {
-			best, bestGain = node{input: int32(g.order[k]), value: cut}, gain
+		if tried {
+			wanted--
 		}
 	}
 	return best
+}
+
+// gain rises as a cut lowers the squared error. A cut fits if it leaves enough rows on each side.
+func (g *grower) gain(column []float32, cut float32, rows []int, target []float64, sum float64) (gain float64, fits bool) {
+	left, leftSum := 0, 0.0
+	for _, i := range rows {
+		goesLeft := 0 // as a number, since a branch here could not be predicted
+		if column[i] <= cut {
+			goesLeft = 1
+		}
+		left, leftSum = left+goesLeft, leftSum+float64(goesLeft)*target[i]
+	}
+	right, rightSum := len(rows)-left, sum-leftSum
+	return leftSum*leftSum/(float64(left)+g.shrink) + rightSum*rightSum/(float64(right)+g.shrink), min(left, right) >= g.minLeaf
 }
 
 // subsample moves count rows, chosen at random, to the front and returns them.

@@ -3,9 +3,13 @@ package pipeline
 import (
 	"errors"
 	"fmt"
+	"math"
+	"regexp"
 	"slices"
 	"sort"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mathext"
 	"gonum.org/v1/gonum/stat"
 )
 
@@ -19,6 +23,8 @@ type axis struct {
 	Atoms []atom `json:"atoms,omitempty"`
 	// Discrete says that the cells cover the line.
 	Discrete bool `json:"discrete,omitempty"`
+	// Reach, if it is set, is the normal score past which a law's mean and variance do not follow its tails.
+	Reach float64 `json:"reach,omitempty"`
 }
 
 type atom struct {
@@ -72,13 +78,54 @@ func newAxis(y []float64) axis {
 		}
 		a.Atoms = append(a.Atoms, cell)
 	}
+	// Undoing a strong warp blows up tails that no row has vouched for, and they would decide the moments.
+	if a.heavy() {
+		a.Reach = -mathext.NormalQuantile(0.5 / n)
+	}
 	// An amount that comes near zero and never passes it is taken to stop there.
-	hasFloor := len(a.Atoms) > 0 && a.Atoms[0].Low == -unbounded
-	if zero := a.Warp.apply(0); !hasFloor && len(y) >= 50 && values[0] >= 0 && a.Warp.apply(values[0])-zero < 0.5 {
-		a.Atoms = slices.Insert(a.Atoms, 0, atom{Low: -unbounded, Middle: zero, High: zero})
+	if len(y) >= 50 && values[0] >= 0 && a.Warp.apply(values[0])-a.Warp.apply(0) < 0.5 {
+		a.stop(0, math.Inf(1))
 	}
 	return a
 }
+
+func (a axis) heavy() bool { return a.Warp.High-a.Warp.Low > 1.5 }
+
+var (
+	shareName   = regexp.MustCompile(`(?i)(^|[^\pL])(share|proportion|prop|fraction|frac|probability|prob)($|[^\pL])`)
+	percentName = regexp.MustCompile(`(?i)percent|(^|[^\pL])pct($|[^\pL])|%`)
+)
+
+// bound stops the axis at given bounds. Without any, it finds a proportion or a percentage by its name, or by
+// values that crowd up to 1 or 100 and never pass it.
+func (a *axis) bound(name string, y, given []float64) {
+	if given != nil {
+		a.Atoms = slices.DeleteFunc(a.Atoms, atom.isBound)
+		a.stop(given[0], given[1])
+		return
+	}
+	for _, whole := range []float64{1, 100} {
+		near := float64(floats.Count(func(v float64) bool { return v > 0.95*whole }, y))
+		named := percentName.MatchString(name) && (whole == 100) == (slices.Max(y) > 1) || whole == 1 && shareName.MatchString(name)
+		if slices.Min(y) >= 0 && slices.Max(y) <= whole && (named || near >= max(4, 0.02*float64(len(y)))) {
+			a.stop(0, whole)
+			return
+		}
+	}
+}
+
+// stop gives all that lies past each finite bound to the bound itself, unless a much repeated value ends the axis already.
+func (a *axis) stop(low, high float64) {
+	if u := a.Warp.apply(low); low > math.Inf(-1) && (len(a.Atoms) == 0 || a.Atoms[0].Low != -unbounded) {
+		a.Atoms = slices.Insert(a.Atoms, 0, atom{Value: low, Low: -unbounded, Middle: u, High: u})
+	}
+	if n := len(a.Atoms); high < math.Inf(1) && (n == 0 || a.Atoms[n-1].High != unbounded) {
+		u := a.Warp.apply(high) + a.shiftBefore(n)
+		a.Atoms = append(a.Atoms, atom{Value: high, Low: u, Middle: u, High: unbounded, Shift: a.shiftBefore(n)})
+	}
+}
+
+func (c atom) isBound() bool { return c.Middle == c.Low || c.Middle == c.High }
 
 // tabulate returns the distinct values in increasing order, and how often each occurs.
 func tabulate(y []float64) (values, counts []float64) {
@@ -138,14 +185,16 @@ func (a axis) notices(name string, y []float64) (notices []string) {
 	}
 	for _, cell := range a.Atoms {
 		if cell.Value == 0 && cell.High == cell.Middle {
-			notices = append(notices, fmt.Sprintf(
-				"The target %q comes near 0 and is never negative, so its predictions will not be negative either.", name))
+			notices = append(notices, fmt.Sprintf("The target %q is never negative, so its predictions will not be negative either. "+
+				"The bounds option can change that.", name))
+		} else if cell.isBound() {
+			notices = append(notices, fmt.Sprintf("The predictions of %q will not pass %g. The bounds option can change that.", name, cell.Value))
 		} else {
 			notices = append(notices, fmt.Sprintf(
 				"The target %q is often exactly %g, so that value gets a probability of its own.", name, cell.Value))
 		}
 	}
-	if a.Warp.High-a.Warp.Low > 1.5 {
+	if a.heavy() {
 		notices = append(notices, fmt.Sprintf(
 			"The target %q has heavy tails (from %g to %g), so it is fitted on a scale that pulls them in.",
 			name, slices.Min(y), slices.Max(y)))

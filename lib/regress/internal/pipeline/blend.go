@@ -106,7 +106,8 @@ func fitBlend(ctx context.Context, d learner.Data, places []atom, heldOut []base
 	b.MeanLocalError = b.logSize(0)
 	b.maximize(ctx, start, places, heldOut)
 
-	sizes := learner.Data{X: make([][]float64, len(d.Y)), Y: make([]float64, len(d.Y)), Effort: d.Effort / 2, Seed: d.Seed}
+	sizes := learner.Data{X: make([][]float64, len(d.Y)), Y: make([]float64, len(d.Y)), Effort: d.Effort / 2, Seed: d.Seed,
+		Group: d.Group}
 	for i, base := range heldOut {
 		centre, at := b.guess(base).centre, places[i]
 		sizes.X[i] = errorInputs(d.X[i], base)
@@ -131,8 +132,28 @@ func fitBlend(ctx context.Context, d learner.Data, places []atom, heldOut []base
 		guesses[i] = b.guess(base)
 	}
 	// Fitted coefficients suit their own rows a little better than new ones.
+	if !d.InOrder {
+		n = float64(d.Groups())
+	}
 	b.Coefficients[logScale] += math.Log1p(coefficients / n)
 	return b, guesses, ctx.Err()
+}
+
+// widenForLatest scales the guesses to the errors on the latest fifth of the rows, if those are larger.
+// Only they were predicted from the past alone, as new rows will be.
+func (b *blend) widenForLatest(d learner.Data, guesses []logistic) {
+	var latest, earlier []float64
+	groups := d.Groups()
+	for i, guess := range guesses {
+		if size := math.Abs(d.Y[i]-guess.centre) / guess.scale; d.Group[i]*5/groups == 4 {
+			latest = append(latest, size)
+		} else {
+			earlier = append(earlier, size)
+		}
+	}
+	if factor := stat.Mean(latest, nil) / stat.Mean(slices.Concat(earlier, latest), nil); factor > 1 {
+		b.Coefficients[logScale] += math.Log(factor)
+	}
 }
 
 // maximize moves the coefficients to the peak of their posterior, under a prior that is centred on start.

@@ -44,13 +44,12 @@ func (l logistic) jittered(random *rand.Rand) logistic {
 type heldOutTarget struct {
 	places  []atom
 	guesses []logistic
+	shape   *shape
 }
 
 // fitDiffusion trains a network on four fifths of the rows, and stops it on the rest.
-func fitDiffusion(
-	ctx context.Context, x [][]float64, targets []heldOutTarget, settings Settings, name string, work *workspace,
-) (*scorenet.Network, error) {
-	n, random := len(x), seed.New(settings.Seed, seed.Example, -1, 0)
+func fitDiffusion(ctx context.Context, d learner.Data, targets []heldOutTarget, name string, work *workspace) (*scorenet.Network, error) {
+	x, n, random := d.X, len(d.X), seed.New(d.Seed, seed.Example, -1, 0)
 	conditions, guesses := make([][]float64, n), make([]logistic, len(targets))
 	for i := range conditions {
 		for t, target := range targets {
@@ -60,13 +59,17 @@ func fitDiffusion(
 	}
 	// A small table is repeated, with fresh draws within cells and a blur that fades as rows are added.
 	// The blur keeps N(0, 1) as it is, and keeps the network from learning single rows.
-	blur := min(0.9, 2.5/math.Sqrt(float64(n)))
+	units := d.Groups()
+	if d.InOrder {
+		units = n
+	}
+	blur := min(0.9, 2.5/math.Sqrt(float64(units)))
 	examples := func(rows []int, wanted int) (set dataset.Set) {
 		for range max(1, min(wanted, maxExampleCells/len(x[0]))/len(rows)) {
 			for _, i := range rows {
 				z := make([]float64, len(targets))
 				for t, target := range targets {
-					score := clamp(target.guesses[i].drawScore(target.places[i], random.Float64()), -maxScore, maxScore)
+					score := clamp(target.shape.apply(target.guesses[i].drawScore(target.places[i], random.Float64())), -maxScore, maxScore)
 					z[t] = math.Sqrt(1-blur*blur)*score + blur*random.NormFloat64()
 					guesses[t] = target.guesses[i].jittered(random)
 				}
@@ -75,19 +78,36 @@ func fitDiffusion(
 		}
 		return set
 	}
-	order, nValidation := random.Perm(n), min(n/5, validationExamples)
+	train, validation := splitRows(d, random)
 	data := dataset.Splits{
 		Name:  name,
-		Train: examples(order[nValidation:], trainingExamples), Validation: examples(order[:nValidation], validationExamples),
+		Train: examples(train, trainingExamples), Validation: examples(validation, validationExamples),
 		XScale: conditionScale(conditions, 2*len(targets)), YScale: dataset.Identity(len(targets)),
 	}
-	recipe := scorenet.Calibrated().WithSteps(max(10, int(2000*settings.Effort*learner.Growth(n))))
+	recipe := scorenet.Calibrated().WithSteps(max(10, int(2000*d.Effort*learner.Growth(n))))
 	recipe.Width, recipe.Depth, recipe.Frequencies, recipe.Batch = 48, 3, 2, 128
 	recipe.LearningRate = 4e-3
-	recipe.KeepBest, recipe.Seed = true, settings.Seed
+	recipe.KeepBest, recipe.Seed = true, d.Seed
 	return resumable(ctx, work, name, func(ctx context.Context) (*scorenet.Network, error) {
 		return scorenet.Train(ctx, data, recipe)
 	})
+}
+
+// splitRows holds out whole groups: the latest if they are in order.
+func splitRows(d learner.Data, random *rand.Rand) (train, validation []int) {
+	groups := d.Groups()
+	out := max(1, min(groups/5, validationExamples*groups/len(d.X)))
+	for i, place := range d.Places(random) {
+		if d.InOrder {
+			place = groups - 1 - d.Group[i]
+		}
+		if place < out {
+			validation = append(validation, i)
+		} else {
+			train = append(train, i)
+		}
+	}
+	return train, validation
 }
 
 // conditionScale standardizes the guesses, and shrinks the inputs the more, the more there are of them and the

@@ -109,7 +109,15 @@ func (m *Model) validate() error {
 	}
 	for _, g := range m.Targets {
 		err = cmp.Or(err, g.Axis.validate(), g.Means.validate(inputs), g.Blend.validate(inputs),
-			validateDiffusion(g.Diffusion, inputs, 1))
+			validateDiffusion(g.Diffusion, inputs, 1), g.Shape.validate())
+		if len(g.Trends) != len(m.Ranges) || m.Ranges != nil && len(m.Ranges) != inputs {
+			return errors.New("its ranges do not fit its columns")
+		}
+		for _, s := range g.Subjects {
+			if !(s.Share > 0) {
+				return errors.New("a subject's spread is not positive")
+			}
+		}
 	}
 	if m.Joint != nil {
 		err = cmp.Or(err, validateDiffusion(m.Joint, inputs, targets))

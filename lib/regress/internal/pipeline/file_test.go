@@ -48,7 +48,7 @@ func FuzzDecode(f *testing.F) {
 		if err != nil && (json.Unmarshal(data, &model) != nil || model.validate() != nil) {
 			return
 		}
-		x := model.Standardize([][]float64{dataset.Identity(len(model.Inputs)).SD})[0]
+		x := model.Rows([][]float64{dataset.Identity(len(model.Inputs)).SD}, nil).X[0]
 		for _, g := range model.Targets {
 			predicted := [...]float64{g.Means.Forest.Predict(x).Mean, g.Means.Boost.Predict(x), 0, g.Means.Ridge.Predict(x)}
 			law := Law{axis: &g.Axis, guess: g.Blend.guessAt(x, basePrediction{means: predicted}), z: []float32{0}, w: []float32{0}}

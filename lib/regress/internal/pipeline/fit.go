@@ -3,6 +3,7 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 
@@ -20,6 +21,7 @@ type Settings struct {
 	Seed        uint64
 	Effort      float64
 	Checkpoints string
+	Bounds      []float64
 }
 
 // Model is what a model file holds.
@@ -30,6 +32,14 @@ type Model struct {
 	Targets []Marginal `json:"targets"`
 	// Joint is a score network for all targets together, if there are several. It ties their samples together.
 	Joint *scorenet.Network `json:"joint,omitempty"`
+
+	// The rest came with version 2, as did every later part that may be left out.
+
+	// Ranges holds each standardized input's least and greatest training value.
+	Ranges [][2]float64 `json:"ranges,omitempty"`
+	// Subject is the column that names a row's subject. With Repeats, a row's inputs do.
+	Subject string `json:"subject,omitempty"`
+	Repeats bool   `json:"repeats,omitempty"`
 }
 
 // Marginal is the three stages of one target.
@@ -38,17 +48,30 @@ type Marginal struct {
 	Means     means             `json:"means"`
 	Blend     *blend            `json:"blend"`
 	Diffusion *scorenet.Network `json:"diffusion"`
+	Shape     *shape            `json:"shape,omitempty"`
+	// Trends holds each input's trend below its range, and above it.
+	Trends   [][2]trend         `json:"trends,omitempty"`
+	Subjects map[string]subject `json:"subjects,omitempty"`
 }
 
-// Fit trains every stage on the rows that the schema encoded. It standardizes their inputs in place.
-func Fit(ctx context.Context, schema *table.Schema, data *table.Data, settings Settings) (Model, error) {
+// Training is the rows that a schema encoded, and how they hang together.
+type Training struct {
+	X, Y [][]float64
+	// Group and InOrder are those of [learner.Data].
+	Group   []int
+	InOrder bool
+	// Subjects, if it is set, names each row's subject, which a later row may share. An empty name is nobody's.
+	Subjects []string
+}
+
+// Fit trains every stage of a model that has its schema.
+func Fit(ctx context.Context, m Model, data Training, settings Settings) (Model, error) {
 	work, err := newWorkspace(data, settings)
 	if err != nil {
 		return Model{}, err
 	}
-	m := Model{Schema: schema}
 	m.learnInputs(data.X)
-	if err := m.fitTargets(ctx, m.Standardize(data.X), data.Y, settings, work); err != nil {
+	if err := m.fitTargets(ctx, data, settings, work); err != nil {
 		return Model{}, err
 	}
 	if err := m.validate(); err != nil {
@@ -58,60 +81,41 @@ func Fit(ctx context.Context, schema *table.Schema, data *table.Data, settings S
 	return m, nil
 }
 
-func (m *Model) learnInputs(x [][]float64) {
-	for j, feature := range m.Schema.Features() {
-		w := newWarp(dataset.Column(x, j))
-		if feature.Indicator {
-			w.SD = 0.5 / w.Width // A rare category must not become a huge number.
-		}
-		m.Inputs = append(m.Inputs, w)
-	}
-}
-
-// maxInput cuts off a standardized input, so that a wild one cannot make a wild prediction.
-const maxInput = 12
-
-// Standardize rewrites encoded rows in place, and returns them.
-func (m *Model) Standardize(x [][]float64) [][]float64 {
-	for _, row := range x {
-		for j, w := range m.Inputs {
-			row[j] = clamp(w.apply(row[j]), -maxInput, maxInput)
-		}
-	}
-	return x
-}
-
-func (m *Model) fitTargets(ctx context.Context, x, y [][]float64, settings Settings, work *workspace) error {
-	names := m.Schema.TargetNames()
+func (m *Model) fitTargets(ctx context.Context, data Training, settings Settings, work *workspace) error {
+	names, rows := m.Schema.TargetNames(), m.Rows(data.X, data.Subjects)
+	d := learner.Data{X: rows.X, Effort: settings.Effort, Seed: settings.Seed, Group: data.Group, InOrder: data.InOrder}
 	m.Targets = make([]Marginal, len(names))
 	heldOut := make([]heldOutTarget, len(names))
 	err := inParallel(ctx, len(names), func(ctx context.Context, t int) (err error) {
-		heldOut[t], err = m.Targets[t].fitGuess(ctx, x, dataset.Column(y, t), settings, names[t], work)
-		return err
+		g := &m.Targets[t]
+		if heldOut[t], err = g.fitGuess(ctx, d, dataset.Column(data.Y, t), settings.Bounds, names[t], work); err != nil {
+			return err
+		}
+		return errors.Join(g.fitTrends(ctx, rows.X, m.Ranges), g.fitSubjects(ctx, rows, heldOut[t], m.Repeats))
 	})
 	if err != nil {
 		return err
 	}
+	d.Y = dataset.Column(data.Y, 0)
 	return inParallel(ctx, len(names)+1, func(ctx context.Context, t int) (err error) {
 		if t < len(names) {
-			m.Targets[t].Diffusion, err = fitDiffusion(ctx, x, heldOut[t:t+1], settings, "the diffusion of "+names[t], work)
+			m.Targets[t].Diffusion, err = fitDiffusion(ctx, d, heldOut[t:t+1], "the diffusion of "+names[t], work)
 		} else if len(names) > 1 {
-			m.Joint, err = fitDiffusion(ctx, x, heldOut, settings, "the joint diffusion", work)
+			m.Joint, err = fitDiffusion(ctx, d, heldOut, "the joint diffusion", work)
 		}
 		return err
 	})
 }
 
 // fitGuess fits the axis and the first two stages.
-func (g *Marginal) fitGuess(
-	ctx context.Context, x [][]float64, y []float64, settings Settings, name string, work *workspace,
-) (heldOutTarget, error) {
+func (g *Marginal) fitGuess(ctx context.Context, d learner.Data, y, bounds []float64, name string, work *workspace) (heldOutTarget, error) {
 	g.Axis = newAxis(y)
+	g.Axis.bound(name, y, bounds)
 	for _, notice := range g.Axis.notices(name, y) {
 		progress.Notify(ctx, notice)
 	}
 	heldOut := heldOutTarget{places: make([]atom, len(y))}
-	d := learner.Data{X: x, Y: make([]float64, len(y)), Effort: settings.Effort, Seed: settings.Seed}
+	d.Y = make([]float64, len(y))
 	for i := range y {
 		heldOut.places[i] = g.Axis.place(y[i])
 		d.Y[i] = heldOut.places[i].Middle
@@ -121,7 +125,13 @@ func (g *Marginal) fitGuess(
 	if g.Means, bases, err = fitMeans(ctx, d, name, work); err == nil {
 		g.Blend, heldOut.guesses, err = fitBlend(ctx, d, heldOut.places, bases)
 	}
-	return heldOut, err
+	if err != nil {
+		return heldOut, err
+	}
+	if heldOut = g.fitShape(d, heldOut, bases); d.InOrder {
+		g.Blend.widenForLatest(d, heldOut.guesses)
+	}
+	return heldOut, nil
 }
 
 // inParallel runs jobs 0 to count − 1, and stops them all at the first error.

@@ -14,6 +14,8 @@ import (
 type Law struct {
 	axis  *axis
 	guess logistic
+	// plain is the guess before its subject and its distance from the training range moved it. The diffusions are told that one.
+	plain logistic
 	// The diffusion's distribution function is Φ(w[i]) at z[i]. Both increase, w is linear in z between them,
 	// and beyond them it goes on with slope 1: the far tails have the guess's shape.
 	z, w []float32
@@ -139,6 +141,9 @@ func (l Law) points() (values, masses []float64) {
 	nodes, masses := normalRule()
 	values = make([]float64, len(nodes))
 	for i, w := range nodes {
+		if l.axis.Reach > 0 {
+			w = clamp(w, -l.axis.Reach, l.axis.Reach)
+		}
 		values[i] = l.valueAt(w)
 	}
 	return values, masses

@@ -10,6 +10,7 @@ import (
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/internal/seed"
 	"github.com/varpath/varpath/lib/progress"
+	"github.com/varpath/varpath/lib/regress/internal/learner"
 	"github.com/varpath/varpath/lib/scorenet"
 )
 
@@ -31,10 +32,10 @@ type Prediction struct {
 const batchRows, batchSamples = 1_024, 1 << 21
 
 // Predict hands use the prediction at each standardized row, in order.
-func (m *Model) Predict(ctx context.Context, x [][]float64, solving Solving, use func(Prediction) error) error {
-	size, first := max(1, min(batchRows, batchSamples/max(1, solving.Samples))), 0
-	for batch := range slices.Chunk(x, size) {
-		predictions, err := m.predictBatch(ctx, batch, first, len(x), solving)
+func (m *Model) Predict(ctx context.Context, rows Rows, solving Solving, use func(Prediction) error) error {
+	x, size, first := rows.X, max(1, min(batchRows, batchSamples/max(1, solving.Samples))), 0
+	for batch := range slices.Chunk(learner.EveryFew(len(x), len(x)), size) {
+		predictions, err := m.predictBatch(ctx, rows.Select(batch), first, len(x), solving)
 		if err != nil {
 			return err
 		}
@@ -49,7 +50,8 @@ func (m *Model) Predict(ctx context.Context, x [][]float64, solving Solving, use
 	return nil
 }
 
-func (m *Model) predictBatch(ctx context.Context, x [][]float64, first, total int, solving Solving) ([]Prediction, error) {
+func (m *Model) predictBatch(ctx context.Context, rows Rows, first, total int, solving Solving) ([]Prediction, error) {
+	x := rows.X
 	predictions, parts := make([]Prediction, len(x)), len(m.Targets)
 	if m.Joint != nil && solving.Samples > 0 {
 		parts++
@@ -65,7 +67,7 @@ func (m *Model) predictBatch(ctx context.Context, x [][]float64, first, total in
 		})
 	}
 	for t := range m.Targets {
-		laws, err := m.Targets[t].laws(part(t), x, solving)
+		laws, err := m.Targets[t].laws(part(t), rows, solving)
 		if err != nil {
 			return nil, fmt.Errorf("predicting %q: %w", m.Schema.TargetNames()[t], err)
 		}
@@ -79,20 +81,29 @@ func (m *Model) predictBatch(ctx context.Context, x [][]float64, first, total in
 	return predictions, m.sample(part(parts-1), predictions, x, first, solving)
 }
 
-// guesses runs the first two stages, and also returns the conditions for the third.
-func (g *Marginal) guesses(ctx context.Context, x [][]float64) (guesses []logistic, conditions [][]float64, err error) {
+// plainGuesses runs the first two stages.
+func (g *Marginal) plainGuesses(ctx context.Context, x [][]float64) (guesses []logistic, err error) {
 	bases, err := g.Means.predict(ctx, x)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	for i, base := range bases {
 		guess := g.Blend.guessAt(x[i], base)
 		if err := dataset.CheckRow([]float64{guess.centre, guess.scale}, 2); err != nil {
-			return nil, nil, fmt.Errorf("the model's first guess is unusable: %w", err)
+			return nil, fmt.Errorf("the model's first guess is unusable: %w", err)
 		}
-		guesses, conditions = append(guesses, guess), append(conditions, condition(x[i], guess))
+		guesses = append(guesses, guess)
 	}
-	return guesses, conditions, nil
+	return guesses, nil
+}
+
+// guesses also returns the conditions for the third stage.
+func (g *Marginal) guesses(ctx context.Context, x [][]float64) (guesses []logistic, conditions [][]float64, err error) {
+	guesses, err = g.plainGuesses(ctx, x)
+	for i, guess := range guesses {
+		conditions = append(conditions, condition(x[i], guess))
+	}
+	return guesses, conditions, err
 }
 
 // Conditions returns what the diffusion is told about each standardized row.
@@ -102,17 +113,18 @@ func (g *Marginal) Conditions(ctx context.Context, x [][]float64) ([][]float64, 
 }
 
 // NormalScores returns held-out rows as the diffusion sees them. A value that stands for a cell is drawn within it.
-func (g *Marginal) NormalScores(ctx context.Context, x [][]float64, y []float64, randomSeed uint64) (dataset.Set, error) {
-	guesses, conditions, err := g.guesses(ctx, x)
+func (g *Marginal) NormalScores(ctx context.Context, rows Rows, y []float64, randomSeed uint64) (dataset.Set, error) {
+	guesses, conditions, err := g.guesses(ctx, rows.X)
 	set, random := dataset.Set{X: conditions}, seed.New(randomSeed, seed.Validation, 0, 0)
 	for i, guess := range guesses {
-		set.Y = append(set.Y, []float64{clamp(guess.drawScore(g.Axis.place(y[i]), random.Float64()), -maxScore, maxScore)})
+		z := g.adjusted(guess, rows, i).drawScore(g.Axis.place(y[i]), random.Float64())
+		set.Y = append(set.Y, []float64{clamp(g.Shape.apply(z), -maxScore, maxScore)})
 	}
 	return set, err
 }
 
-func (g *Marginal) laws(ctx context.Context, x [][]float64, solving Solving) ([]Law, error) {
-	guesses, conditions, err := g.guesses(ctx, x)
+func (g *Marginal) laws(ctx context.Context, rows Rows, solving Solving) ([]Law, error) {
+	guesses, conditions, err := g.guesses(ctx, rows.X)
 	if err != nil {
 		return nil, err
 	}
@@ -124,9 +136,13 @@ func (g *Marginal) laws(ctx context.Context, x [][]float64, solving Solving) ([]
 	if err != nil {
 		return nil, err
 	}
-	laws := make([]Law, len(x))
+	laws := make([]Law, len(finals))
 	for i, final := range finals {
-		laws[i] = newLaw(&g.Axis, guesses[i], final.Y, final.Below)
+		for n, w := range final.Y {
+			final.Y[n] = g.Shape.undo(w)
+		}
+		laws[i] = newLaw(&g.Axis, g.adjusted(guesses[i], rows, i), final.Y, final.Below)
+		laws[i].plain = guesses[i]
 		if !laws[i].usable() {
 			return nil, errors.New("the law is not finite: the solver needs more steps, or the model is damaged")
 		}

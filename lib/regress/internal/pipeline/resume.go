@@ -9,11 +9,10 @@ import (
 
 	"github.com/varpath/varpath/lib/internal/engine"
 	"github.com/varpath/varpath/lib/internal/store"
-	"github.com/varpath/varpath/lib/internal/table"
 )
 
 // fitVersion is part of every checkpoint's key. Raise it when a fit's recipes change.
-const fitVersion = 1
+const fitVersion = 2
 
 // workspace keeps one fit's networks, finished or not, until the fit is done. A nil workspace keeps nothing.
 type workspace struct {
@@ -24,7 +23,7 @@ type workspace struct {
 	keys  []store.Key
 }
 
-func newWorkspace(data *table.Data, settings Settings) (*workspace, error) {
+func newWorkspace(data Training, settings Settings) (*workspace, error) {
 	if settings.Checkpoints == "" {
 		return nil, nil
 	}
@@ -34,7 +33,7 @@ func newWorkspace(data *table.Data, settings Settings) (*workspace, error) {
 			return nil, err
 		}
 	}
-	fit := []any{fitVersion, string(digest.Sum(nil)), settings.Seed, settings.Effort}
+	fit := []any{fitVersion, string(digest.Sum(nil)), settings.Seed, settings.Effort, settings.Bounds, data.Group, data.InOrder}
 	return &workspace{store: store.Store{Dir: settings.Checkpoints}, fit: fit}, nil
 }
 

@@ -52,7 +52,7 @@ func (m *Model) sampleJoint(
 	for i, p := range predictions {
 		var guesses []logistic
 		for _, law := range p.Laws {
-			guesses = append(guesses, law.guess)
+			guesses = append(guesses, law.plain)
 		}
 		conditions[i] = condition(x[i], guesses...)
 	}
