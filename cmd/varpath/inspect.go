@@ -49,12 +49,14 @@ The response must be a single number.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.process, "process", "", "ou, vp, cosine, sub-vp, ve or flow (required for ONNX; a table's default is ou)")
-	flags.StringVar(&f.head, "head", "", "score, noise, -noise, denoiser, v, velocity or edm (required for ONNX; a table's default is score)")
+	flags.StringVar(&f.head, "head", "",
+		"score, noise, -noise, denoiser, v, velocity or edm (required for ONNX; a table's default is score)")
 	flags.StringVar(&f.inputs, "inputs", "", "a `file` with a row for each x, or - for standard input")
 	flags.StringSliceVar(&f.columns, "columns", nil, "the `columns` that make x, in the model's order (default: all but the target)")
 	flags.StringSliceVar(&f.solvers, "solver", nil, "the `solvers`, named as for predict (default euler,heun,dpm++2m,dpm++2m-sde)")
 	flags.IntVar(&f.steps, "steps", 32, "the number of steps")
-	flags.Float64Var(&f.schedule.From, "from", 0, "where sampling starts, in the process's own time (default: the usual, or a table's last)")
+	flags.Float64Var(&f.schedule.From, "from", 0,
+		"where sampling starts, in the process's own time (default: the usual, or a table's last)")
 	flags.Float64Var(&f.schedule.To, "to", 0, "where it ends (default: the usual, or a table's first)")
 	flags.StringVar(&f.spacing, "spacing", "", "uniform, edm or log-snr (default: uniform, and edm for ou and ve)")
 	flags.Float64Var(&f.yMean, "y-mean", 0, "the mean that standardized the model's y")

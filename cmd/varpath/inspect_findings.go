@@ -29,7 +29,8 @@ type remedy struct {
 // remedySamples leave the mean's noise at a five-hundredth of the variance.
 const remedySamples = 500
 
-func find(ctx context.Context, m inspected, score ou.Score, rows dataset.Set, solvers []solver.Solver, steps int, seed uint64) (f findings, _ error) {
+func find(ctx context.Context, m inspected, score ou.Score, rows dataset.Set, solvers []solver.Solver, steps int,
+	seed uint64) (f findings, _ error) {
 	p, err := m.problem(steps)
 	if err != nil {
 		return f, err
@@ -81,7 +82,8 @@ func find(ctx context.Context, m inspected, score ou.Score, rows dataset.Set, so
 }
 
 // crossRepaired predicts each half of the rows with the repair that the other half gives.
-func crossRepaired(ctx context.Context, p chain.Problem, rows dataset.Set, scale dataset.Scale, seed uint64) (all []inspect.Prediction, _ error) {
+func crossRepaired(ctx context.Context, p chain.Problem, rows dataset.Set, scale dataset.Scale,
+	seed uint64) (all []inspect.Prediction, _ error) {
 	var halves [2]dataset.Set
 	for i := range rows.X {
 		half := &halves[i%2]

@@ -163,7 +163,8 @@ func (f *inspectFlags) fromScore(score ou.Score, on process.Process, scale datas
 			return score, set, nil, err
 		}
 		names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return strings.EqualFold(name, f.target) })
-		if len(names) == 0 || f.columns != nil || slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(t.Names(), name) }) {
+		if len(names) == 0 || f.columns != nil ||
+			slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(t.Names(), name) }) {
 			names = inputsOf(t)
 		}
 		if set.X, err = t.Numbers(names...); err != nil {

@@ -52,11 +52,13 @@ func (f *inspectFlags) report(cmd *cobra.Command, m inspected, solvers []solver.
 		return err
 	}
 	v := view{m, found}
-	page := report{Model: m.name, Target: f.target, Solver: solvers[0].Name, Process: m.process.Name, Units: m.units, Version: buildVersion(),
-		Steps: f.steps, Verdict: found.verdicts[0], Where: v.where(), Cure: v.cure(), Remedies: found.remedies, Input: names[0],
+	page := report{Model: m.name, Target: f.target, Solver: solvers[0].Name, Process: m.process.Name, Units: m.units,
+		Version: buildVersion(),
+		Steps:   f.steps, Verdict: found.verdicts[0], Where: v.where(), Cure: v.cure(), Remedies: found.remedies, Input: names[0],
 		Changed: found.repair.Changed()}
 	repair, err := found.repair.Table(m.process)
-	for image, picture := range map[*template.URL]*chart.Figure{&page.Curves: v.drawCurves(), &page.Groups: v.drawGroups(), &page.Repair: v.drawRepair()} {
+	for image, picture := range map[*template.URL]*chart.Figure{&page.Curves: v.drawCurves(), &page.Groups: v.drawGroups(),
+		&page.Repair: v.drawRepair()} {
 		data, drawErr := picture.PNG()
 		*image, err = template.URL("data:image/png;base64,"+base64.StdEncoding.EncodeToString(data)), errors.Join(err, drawErr)
 	}
@@ -106,7 +108,8 @@ func (v view) where() (sentences []string) {
 				}
 			}
 		}
-		sentences = append(sentences, fmt.Sprintf("Three quarters of the %s error is made between the times %.3g and %.3g, in %d of the %d steps.",
+		sentences = append(sentences, fmt.Sprintf(
+			"Three quarters of the %s error is made between the times %.3g and %.3g, in %d of the %d steps.",
 			[]string{"variance's", "mean's"}[n], times[from], times[to], from-to, last))
 	}
 	return sentences
@@ -135,8 +138,8 @@ func byInput(p inspect.Prediction) float64    { return p.X[0] }
 var thirds = []string{"lowest third", "middle third", "highest third"}
 
 func (v view) table() chart.Table {
-	table := chart.Table{Header: []string{"solver", "group", "rows", "step", "s", "t", "variance", "variance_se", "step_part", "step_part_se",
-		"mean", "mean_se", "mean_error", "mean_error_se"}}
+	table := chart.Table{Header: []string{"solver", "group", "rows", "step", "s", "t", "variance", "variance_se",
+		"step_part", "step_part_se", "mean", "mean_se", "mean_error", "mean_error_se"}}
 	sd := v.scale.SD[0]
 	add := func(group string, c inspect.Curve) {
 		columns := [][]inspect.Estimate{c.Variance(), c.Steps(), c.Mean(), c.MeanError()}
@@ -196,5 +199,6 @@ func (v view) drawGroups() *chart.Figure {
 
 func (v view) drawRepair() *chart.Figure {
 	r, times := v.repair, v.ownTimes(v.repair.Time)
-	return v.panel("The repair, A·s + B·y + C, in OU coordinates", "").Line("A", times, r.A[0]).Line("B", times, r.B[0]).Line("C", times, r.C[0]).Size(6, 3)
+	return v.panel("The repair, A·s + B·y + C, in OU coordinates", "").Line("A", times, r.A[0]).Line("B", times, r.B[0]).
+		Line("C", times, r.C[0]).Size(6, 3)
 }

@@ -57,7 +57,8 @@ func TestInspectMatchesPyTorch(t *testing.T) {
 			t.Fatal(got)
 		}
 		for i, row := range got[1:] {
-			if w := want[1+n+2*i]; row[0] != strconv.Itoa(i+1) || row[1] != "euler" || !within(row[2], w[2], 1e-4) || !within(row[3], w[3], 1e-4) {
+			if w := want[1+n+2*i]; row[0] != strconv.Itoa(i+1) || row[1] != "euler" || !within(row[2], w[2], 1e-4) ||
+				!within(row[3], w[3], 1e-4) {
 				t.Errorf("got %v, want %v", row, w)
 			}
 		}
@@ -83,7 +84,8 @@ func TestInspectFindsAndMendsAFaultyTable(t *testing.T) {
 		rows += fmt.Sprintf("%g,%g\n", data.Train.Y[i][0], x[0])
 	}
 	out := t.TempDir()
-	records(t, "inspect", saved(t, "s.csv", scores), "--solver", "heun", "--steps", "24", "--held-out", saved(t, "rows.csv", rows), "--target", target, "--out", out)
+	records(t, "inspect", saved(t, "s.csv", scores), "--solver", "heun", "--steps", "24", "--held-out", saved(t, "rows.csv", rows),
+		"--target", target, "--out", out)
 	page, _ := os.ReadFile(filepath.Join(out, "report.html"))
 	for _, want := range []string{"<strong>It cannot be trusted", "and 3.98, in", "the repair.</p>", "&lt;script&gt;", "&lt;b&gt;"} {
 		if !bytes.Contains(page, []byte(want)) || bytes.Contains(page, []byte("<script")) {
@@ -91,7 +93,8 @@ func TestInspectFindsAndMendsAFaultyTable(t *testing.T) {
 		}
 	}
 	curves, _ := os.ReadFile(filepath.Join(out, "restart.csv"))
-	if repair, err := inspect.Load(filepath.Join(out, "repair.json")); err != nil || !repair.Changed() || bytes.Count(curves, []byte("\n")) != 1+7*25 {
+	if repair, err := inspect.Load(filepath.Join(out, "repair.json")); err != nil || !repair.Changed() ||
+		bytes.Count(curves, []byte("\n")) != 1+7*25 {
 		t.Errorf("%v, and the curves have %d lines", err, bytes.Count(curves, []byte("\n")))
 	}
 }
@@ -103,7 +106,8 @@ func TestInspectTakesAFittedModel(t *testing.T) {
 		rows += fmt.Sprintf("2020-06-01,north,%d,%d,3\n", i%7, 900+i%3)
 	}
 	path, out := saved(t, "rows.csv", rows), t.TempDir()
-	got := records(t, "inspect", model, "--inputs", path, "--target", "yield", "--solver", "unipc", "--steps", "8", "--held-out", path, "--out", out)
+	got := records(t, "inspect", model, "--inputs", path, "--target", "yield", "--solver", "unipc", "--steps", "8", "--held-out", path,
+		"--out", out)
 	want := records(t, "predict", path, "--model", model, "--solver", "unipc", "--steps", "8")
 	page, _ := os.ReadFile(filepath.Join(out, "report.html"))
 	if len(got) != 31 || !within(got[5][2], want[5][0], 1e-5) || !bytes.Contains(page, []byte("<strong>It cannot be trusted")) {
@@ -133,9 +137,11 @@ func TestSurveyScoresEachSolverBeforeAndAfter(t *testing.T) {
 	for i, x := range data.Train.X {
 		rows += fmt.Sprintf("%g %g\n", x[0], data.Train.Y[i][0])
 	}
-	got := records(t, "survey", filepath.Dir(saved(t, "line.txt", rows)), "--budget", "smoke", "--store", t.TempDir(), "--recipes", "calibrated", "--splits", "0,1")
+	got := records(t, "survey", filepath.Dir(saved(t, "line.txt", rows)), "--budget", "smoke", "--store", t.TempDir(), "--recipes",
+		"calibrated", "--splits", "0,1")
 	// A normal law's CRPS is σ/√π.
-	if ode := got[3]; len(got) != 7 || ode[2] != "PF-ODE" || got[6][3] != "true" || !within(ode[4], "0.94", 0.05) || !within(ode[6], "1.128", 0.15) ||
+	if ode := got[3]; len(got) != 7 || ode[2] != "PF-ODE" || got[6][3] != "true" || !within(ode[4], "0.94", 0.05) ||
+		!within(ode[6], "1.128", 0.15) ||
 		!within(ode[8], "1", 0.3) {
 		t.Error(got)
 	}

@@ -26,8 +26,8 @@ func newPredictCommand() *cobra.Command {
 		Use:   "predict DATA --model FILE",
 		Short: "Predict means, quantiles and samples for a table's rows",
 		Long: `Predict writes CSV to standard output, one row for each row of DATA, in order. The columns are mean, sd,
-the quantiles (q0.05, …), the samples (sample1, …), and what --above and --density ask for. With several targets each starts with its target's name,
-and the samples of one number are one joint draw. Only the samples are random.`,
+the quantiles (q0.05, …), the samples (sample1, …), and what --above and --density ask for. With several targets
+each starts with its target's name, and the samples of one number are one joint draw. Only the samples are random.`,
 		Example: `  varpath predict notebooks/data/penguins.csv --model penguins.model > predictions.csv
   varpath predict new.csv --model penguins.model --solver em --quantiles 0.05,0.95 --samples 200`,
 		Args:    cobra.ExactArgs(1),

@@ -80,7 +80,8 @@ func (s survey) run(ctx context.Context, paths []string, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	results := chart.Table{Header: []string{"table", "recipe", "solver", "repaired", "coverage", "coverage_sd", "crps", "crps_sd", "ratio", "ratio_sd"}}
+	results := chart.Table{Header: []string{"table", "recipe", "solver", "repaired", "coverage", "coverage_sd", "crps", "crps_sd",
+		"ratio", "ratio_sd"}}
 	for _, file := range files {
 		table, err := regress.ReadFile(ctx, file, regress.Format{})
 		if err != nil {

@@ -26,7 +26,8 @@ func flow() adapt.ONNX {
 
 func TestTheONNXSlopeIsTheDifferenceQuotient(t *testing.T) {
 	const h = 0.01
-	field := must(chain.Evaluate(t.Context(), must(flow().Score()), dataset.Rows(0.3, 2.7), []float64{0.05, 1, 6}, []float64{0.4 - h, 0.4, 0.4 + h}))
+	field := must(chain.Evaluate(t.Context(), must(flow().Score()), dataset.Rows(0.3, 2.7), []float64{0.05, 1, 6},
+		[]float64{0.4 - h, 0.4, 0.4 + h}))
 	for i := range field.Score {
 		for j, s := range field.Score[i] {
 			if got, want := field.Slope[i][j][1], (s[2]-s[0])/(2*h); !(math.Abs(got/want-1) < 1e-3) {
@@ -49,7 +50,8 @@ func TestEulerOnTheONNXFlowMatchesPyTorch(t *testing.T) {
 		times := floats.Span(make([]float64, int(number(1))+1), 0.995, 0.005)
 		for k, s := range times[:len(times)-1] {
 			time, c, _ := process.Flow.ToOU(s)
-			field := must(chain.Evaluate(t.Context(), score, dataset.Rows(number(0)), []float64{time}, floats.ScaleTo(make([]float64, len(y)), 1/c, y)))
+			field := must(chain.Evaluate(t.Context(), score, dataset.Rows(number(0)), []float64{time},
+				floats.ScaleTo(make([]float64, len(y)), 1/c, y)))
 			for n, value := range field.Score[0][0] {
 				y[n] += (times[k+1] - s) * -(y[n] + s*value/c) / (1 - s)
 			}

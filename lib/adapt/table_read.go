@@ -134,7 +134,8 @@ func readArray(file *zip.File) (values []float64, dims []int, _ error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if array.Size() == 0 || array.Rank() == 0 || !array.DType().IsInt() && array.DType() != dtypes.Float32 && array.DType() != dtypes.Float64 {
+	if array.Size() == 0 || array.Rank() == 0 ||
+		!array.DType().IsInt() && array.DType() != dtypes.Float32 && array.DType() != dtypes.Float64 {
 		return nil, nil, fmt.Errorf("it is %s, and must be a list of float32, float64 or integers", array.Shape())
 	}
 	array.MustConstFlatData(func(flat any) {

@@ -90,7 +90,8 @@ func TestPeerSamplers(t *testing.T) {
 		start := chain.Normal{Mean: number(row[6]) / first, Var: number(row[7]) / first / first}
 		ends := []chain.Normal{superposed(fieldOf(law), method, grid, start)}
 		if start.Var > 0 {
-			p := chain.Problem{Score: oracleOf(law), Solvers: []solver.Solver{method}, Grid: grid, Inputs: dataset.Rows(0), Start: []chain.Normal{start}}
+			p := chain.Problem{Score: oracleOf(law), Solvers: []solver.Solver{method}, Grid: grid, Inputs: dataset.Rows(0),
+				Start: []chain.Normal{start}}
 			result := must(chain.Exact(t.Context(), p, chain.Quadrature{Resolution: 4}))[0]
 			if ends = append(ends, chain.Normal{Mean: result.Means()[0], Var: result.Vars()[0]}); len(law) > 1 {
 				ends = ends[1:]
@@ -159,11 +160,12 @@ func TestHeunOnOUIsThePapersODE(t *testing.T) {
 }
 
 // corrected asks for the score a second time, at a point that depends on the past.
-var corrected = solver.Solver{Name: "corrected", Memory: 1, Multistep: func(s solver.Field, t, next, y float64, past []solver.Point) float64 {
-	now := s(t, y)
-	guess := solver.DPMPP2M.Multistep(func(float64, float64) float64 { return now }, t, next, y, past)
-	return y + (t-next)*(y+now+guess+s(next, guess))/4
-}}
+var corrected = solver.Solver{Name: "corrected", Memory: 1,
+	Multistep: func(s solver.Field, t, next, y float64, past []solver.Point) float64 {
+		now := s(t, y)
+		guess := solver.DPMPP2M.Multistep(func(float64, float64) float64 { return now }, t, next, y, past)
+		return y + (t-next)*(y+now+guess+s(next, guess))/4
+	}}
 
 func TestAPlantedLineDecomposesUnderEverySampler(t *testing.T) {
 	law := oracle.Normal(0.5, 0.6)
@@ -171,13 +173,15 @@ func TestAPlantedLineDecomposesUnderEverySampler(t *testing.T) {
 	for _, on := range []process.Process{process.VE, process.VP, process.Flow} {
 		p := must(chain.Problem{Score: planted, Solvers: append(solver.Samplers(on), corrected), Inputs: dataset.Rows(0)}.
 			On(on, process.Schedule{}, 24))
-		learned, ideal := must(chain.Exact(t.Context(), p, chain.Quadrature{})), must(chain.Exact(t.Context(), p.With(oracleOf(law)), chain.Quadrature{}))
+		learned := must(chain.Exact(t.Context(), p, chain.Quadrature{}))
+		ideal := must(chain.Exact(t.Context(), p.With(oracleOf(law)), chain.Quadrature{}))
 		for s, method := range p.Solvers {
 			want := superposed(func(t, y float64) float64 { return fieldOf(law)(t, y) + (y+1)/20 }, method, p.Grid, p.Start[0]).Var -
 				superposed(fieldOf(law), method, p.Grid, p.Start[0]).Var
 			c := must(mechanism.Decompose(learned[s].Paths[0], ideal[s].Paths[0])).Contribution
 			noisyPast := method.Multistep != nil && method.Noise != nil
-			if sum := c.Transport[0] + c.Injection[0] + c.Remainder[0]; !(math.Abs(sum-want) < 1e-8 && floats.Norm(c.Residual, math.Inf(1)) < 1e-8) ||
+			if sum := c.Transport[0] + c.Injection[0] + c.Remainder[0]; !(math.Abs(sum-want) < 1e-8 &&
+				floats.Norm(c.Residual, math.Inf(1)) < 1e-8) ||
 				(math.Abs(c.Remainder[0]) > 1e-9) != noisyPast || (math.Abs(c.Injection[0]) > 1e-9) != (method.Raise != nil) ||
 				learned[s].Sampled != noisyPast || noisyPast && learned[s].Paths[0].VarErr[0] != 0 {
 				t.Errorf("%s on %s: %g + %g + %g, and the residual %g, for a gap of %g", method.Name, on.Name,
@@ -203,7 +207,8 @@ func TestTheEnginesAgreeOnEverySampler(t *testing.T) {
 	direct := must(chain.MonteCarlo(t.Context(), p, chain.Sampling{Samples: 20_000, Direct: true}))
 	for s, method := range p.Solvers {
 		path, sampled := exact[s].Paths[0], direct[s].Paths[0]
-		if !(math.Abs(fast[s].Vars()[0]/sampled.Var[0]-1) < 2e-3 && math.Abs(path.Var[0]-sampled.Var[0]) < 4*math.Hypot(sampled.VarErr[0], path.VarErr[0])) ||
+		if !(math.Abs(fast[s].Vars()[0]/sampled.Var[0]-1) < 2e-3 &&
+			math.Abs(path.Var[0]-sampled.Var[0]) < 4*math.Hypot(sampled.VarErr[0], path.VarErr[0])) ||
 			len(exact[s].Laws[0]) != 21 || len(fast[s].Trajectories[0]) != 21 || exact[s].Sampled && path.VarErr[0] == 0 ||
 			!(floats.Norm(must(path.VarResidual()), math.Inf(1)) < 1e-8) {
 			t.Errorf("%s: %g by quadrature, %g by the table and %g directly", method.Name, path.Var[0], fast[s].Vars()[0], sampled.Var[0])
@@ -248,7 +253,8 @@ func BenchmarkMultistep(b *testing.B) {
 	data := must(oracle.Sine.Draw(oracle.Sizes{Train: 2000}, 1))
 	score := must(scorenet.Train(b.Context(), data, scorenet.Calibrated().WithSteps(500))).Score()
 	for _, method := range []solver.Solver{solver.DDIM, solver.DPMPP2M, solver.UniPC, solver.LMS(process.VE)} {
-		p := must(chain.Problem{Score: score, Solvers: []solver.Solver{method}, Inputs: oracle.Sine.Inputs(256)}.On(process.VE, process.Schedule{}, 64))
+		p := must(chain.Problem{Score: score, Solvers: []solver.Solver{method}, Inputs: oracle.Sine.Inputs(256)}.On(process.VE,
+			process.Schedule{}, 64))
 		for i, run := range []func() ([]chain.Result, error){
 			func() ([]chain.Result, error) { return chain.Sample(b.Context(), p, chain.Sampling{Samples: 200}) },
 			func() ([]chain.Result, error) { return chain.Exact(b.Context(), p, chain.Quadrature{}) },

@@ -52,7 +52,8 @@ func drawHeads(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
 	sde, ode := b.StudySolvers()[first].Name, b.StudySolvers()[last].Name
 	var adds, keeps []*chart.Figure
 	for _, condition := range headConditions(b) {
-		added, kept := chart.New("With "+condition.Name, "", ode+"'s variance ÷ "+sde+"'s"), chart.New("", "head", sde+"'s variance ÷ the truth")
+		added := chart.New("With "+condition.Name, "", ode+"'s variance ÷ "+sde+"'s")
+		kept := chart.New("", "head", sde+"'s variance ÷ the truth")
 		for _, task := range b.StudyTasks() {
 			var over, own []float64
 			for _, head := range heads {

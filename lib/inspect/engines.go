@@ -15,7 +15,8 @@ import (
 )
 
 // restartAll returns the moments by solver, coordinate and row, and which solvers were sampled.
-func restartAll(ctx context.Context, p chain.Problem, targets [][]float64, seed uint64) (moments [][][]walk.Moments, sampled []bool, err error) {
+func restartAll(ctx context.Context, p chain.Problem, targets [][]float64,
+	seed uint64) (moments [][][]walk.Moments, sampled []bool, err error) {
 	moments, sampled = make([][][]walk.Moments, len(p.Solvers)), make([]bool, len(p.Solvers))
 	var integrated []solver.Solver
 	for s, method := range p.Solvers {
@@ -46,7 +47,8 @@ func restartAll(ctx context.Context, p chain.Problem, targets [][]float64, seed 
 const restartSamples, endSamples = 10_000, 400
 
 // sampleRestarts runs the solver once from each time. One with a past begins each run without any.
-func sampleRestarts(ctx context.Context, p chain.Problem, method solver.Solver, targets [][]float64, seed uint64) ([][]walk.Moments, error) {
+func sampleRestarts(ctx context.Context, p chain.Problem, method solver.Solver, targets [][]float64,
+	seed uint64) ([][]walk.Moments, error) {
 	whole, err := walk.NewPlan(p.Score, p.Inputs, []solver.Solver{method}, p.Grid)
 	if err != nil {
 		return nil, err

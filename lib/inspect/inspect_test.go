@@ -88,7 +88,8 @@ func TestAPlantedErrorShowsInItsWindow(t *testing.T) {
 	set := rows(funnel, 1000, 1)
 	for _, window := range [][2]float64{{0.02, 0.2}, {0.5, 1.5}} { // all solvers share the first
 		planted := gaussian(0, 1).Plus(func(time, y *graph.Node) *graph.Node {
-			inside := graph.LogicalAnd(graph.GreaterThan(time, graph.ConstAs(time, window[0])), graph.LessThan(time, graph.ConstAs(time, window[1])))
+			inside := graph.LogicalAnd(graph.GreaterThan(time, graph.ConstAs(time, window[0])),
+				graph.LessThan(time, graph.ConstAs(time, window[1])))
 			return graph.Mul(graph.ConvertDType(inside, y.DType()), graph.DivScalar(y, 2))
 		})
 		p := problem(planted, 48, solver.EM, solver.PFODE, solver.DPMPP2M)
@@ -119,7 +120,8 @@ func TestAWrongMeanDoesNotHideAWrongVariance(t *testing.T) {
 	// The shift's square is a tenth of the mean variance, so the variance's curve ends at zero.
 	masked := curve(gaussian(0.21, 1.1))
 	v, end := must(masked.Verdict()), masked.Variance()[32]
-	if v.Sound() || !strings.Contains(v.String(), "the mean is off") || !(math.Abs(end.Value) < 3*end.Err && math.Abs(v.Ratio.Value-1.1) < 3*v.Ratio.Err) {
+	if v.Sound() || !strings.Contains(v.String(), "the mean is off") ||
+		!(math.Abs(end.Value) < 3*end.Err && math.Abs(v.Ratio.Value-1.1) < 3*v.Ratio.Err) {
 		t.Errorf("%v %+v, and the curve ends at %v", v, v, end)
 	}
 	for _, mean := range []inspect.Estimate{masked.Mean()[32], masked.MeanError()[32]} {
@@ -142,7 +144,8 @@ func TestTheBandCoversTheTrueEnd(t *testing.T) {
 	for i, x := range p.Inputs {
 		m, v := ou.Moments(p.Grid[0], funnel.Mean(x[0]), funnel.Var(x[0]))
 		centre := free.Means()[i]
-		want += (restarted.Vars()[i] + math.Pow(restarted.Means()[i]-centre, 2) - v - math.Pow(m-centre, 2)) / 200
+		after, before := restarted.Means()[i]-centre, m-centre
+		want += (restarted.Vars()[i] + after*after - v - before*before) / 200
 	}
 	p.Start = nil
 	covered := 0
@@ -164,7 +167,8 @@ func TestAVectorIsRestartedAndRepairedByCoordinate(t *testing.T) {
 	mended := must(must(inspect.Fit(t.Context(), flat, p.Grid, rows(task, 1000, 1), scale)).Apply(flat))
 	for n, score := range []ou.Score{flat, mended} {
 		curves := must(inspect.Restart(t.Context(), p.With(score), rows(task, 1000, 2), scale, 0))
-		if first, second := must(curves[0].Verdict()), must(curves[1].Verdict()); !first.Sound() || (math.Abs(second.Ratio.Value-1) < 0.25) != (n == 1) {
+		if first, second := must(curves[0].Verdict()), must(curves[1].Verdict()); !first.Sound() ||
+			(math.Abs(second.Ratio.Value-1) < 0.25) != (n == 1) {
 			t.Errorf("score %d: %v %v", n, first, second)
 		}
 	}
@@ -181,16 +185,19 @@ func TestRepairMendsABadScoreAndLeavesAGoodOne(t *testing.T) {
 	p := problem(run.Network.Score(), 64, solver.PFODE)
 	repair := must(inspect.Fit(t.Context(), p.Score, grid, run.Data.Validation, run.Data.YScale))
 	for n, score := range []ou.Score{p.Score, must(repair.Apply(p.Score))} {
-		if v := must(must(inspect.Restart(t.Context(), p.With(score), run.Data.Test, run.Data.YScale, 0))[0].Verdict()); v.Sound() != (n == 1) {
+		curves := must(inspect.Restart(t.Context(), p.With(score), run.Data.Test, run.Data.YScale, 0))
+		if v := must(curves[0].Verdict()); v.Sound() != (n == 1) {
 			t.Errorf("score %d: %v", n, v)
 		}
 	}
 }
 
 func TestARepairSavesLoadsAndExports(t *testing.T) {
-	want := inspect.Repair{Time: []float64{0.1, math.Log(5)}, A: [][]float64{{1, 0.5}}, B: [][]float64{{0, -0.5}}, C: [][]float64{{0, 0.25}}}
+	want := inspect.Repair{Time: []float64{0.1, math.Log(5)}, A: [][]float64{{1, 0.5}}, B: [][]float64{{0, -0.5}},
+		C: [][]float64{{0, 0.25}}}
 	path := filepath.Join(t.TempDir(), "repair.json")
-	if err := want.Save(path); err != nil || !reflect.DeepEqual(must(inspect.Load(path)), want) || !reflect.DeepEqual(must(inspect.Load("testdata/v1.json")), want) {
+	if err := want.Save(path); err != nil || !reflect.DeepEqual(must(inspect.Load(path)), want) ||
+		!reflect.DeepEqual(must(inspect.Load("testdata/v1.json")), want) {
 		t.Errorf("%v: %s", err, must(os.ReadFile(path)))
 	}
 	// On VE at σ = 2, Y is √5 times OU's.
@@ -198,10 +205,12 @@ func TestARepairSavesLoadsAndExports(t *testing.T) {
 	mended := must(want.Apply(adapt.Func(func(_, y float64, _ []float64) float64 { return y * y })))
 	got := must(chain.Evaluate(t.Context(), mended, dataset.Rows(0), want.Time[1:], []float64{3})).Score[0][0][0]
 	c := math.Sqrt(5)
-	if own := row[3].(float64)*9/c + row[4].(float64)*3*c + row[5].(float64); got != 3.25 || !(math.Abs(own-got/c)+math.Abs(row[1].(float64)-2) < 1e-12) {
+	if own := row[3].(float64)*9/c + row[4].(float64)*3*c + row[5].(float64); got != 3.25 ||
+		!(math.Abs(own-got/c)+math.Abs(row[1].(float64)-2) < 1e-12) {
 		t.Errorf("the score is %g, and the table's row %v", got, row)
 	}
-	for cause, text := range map[string]string{"newer": `{"varpath_repair":2}`, "damaged": `{"varpath_repair":1,"Ti`, "lacks": `{}`, "needs": `{"varpath_repair":1}`} {
+	for cause, text := range map[string]string{"newer": `{"varpath_repair":2}`, "damaged": `{"varpath_repair":1,"Ti`, "lacks": `{}`,
+		"needs": `{"varpath_repair":1}`} {
 		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
 			t.Fatal(err)
 		}

@@ -147,7 +147,8 @@ func (c Curve) MeanError() []Estimate {
 // The value must not depend on Y.
 func (c Curve) Groups(n int, value func(Prediction) float64) []Curve {
 	misuse.If(value == nil || n < 1 || 2*n > len(c.Rows), "%d groups need a value and two rows each, and there are %d rows", n, len(c.Rows))
-	rows := slices.SortedStableFunc(slices.Values(c.Rows), func(a, b Row) int { return cmp.Compare(value(a.Prediction), value(b.Prediction)) })
+	rows := slices.SortedStableFunc(slices.Values(c.Rows),
+		func(a, b Row) int { return cmp.Compare(value(a.Prediction), value(b.Prediction)) })
 	groups := slices.Repeat([]Curve{c}, n)
 	for g := range groups {
 		groups[g].Rows = rows[g*len(rows)/n : (g+1)*len(rows)/n]

@@ -220,15 +220,17 @@ func TestBoundsAreKept(t *testing.T) {
 			return []any{x, top / (1 + math.Exp(-5*x-r.NormFloat64()))}
 		})
 	}
-	for top, f := range map[float64]fitted{1: fitLast(t, pinned(t, "share"), Settings{}), 100: fitLast(t, scores("x,mark", 100), Settings{}),
-		7: fitLast(t, scores("x,y", 7), Settings{Bounds: []float64{0, 7}})} {
+	for top, f := range map[float64]fitted{1: fitLast(t, pinned(t, "share"), Settings{}),
+		100: fitLast(t, scores("x,mark", 100), Settings{}),
+		7:   fitLast(t, scores("x,y", 7), Settings{Bounds: []float64{0, 7}})} {
 		f.says(fmt.Sprint("will not pass ", top))
 		for _, x := range []float64{-9, 0, 1, 9} {
 			between(t, "a low quantile", f.at("x", x).Quantile(1e-6), 0, top)
 			between(t, "a high one", f.at("x", x).Quantile(1-1e-6), 0, top)
 		}
 	}
-	if _, err := Fit(t.Context(), scores("x,y", 7), Settings{Targets: []string{"y"}, Bounds: []float64{0, 5}}); err == nil || !strings.Contains(err.Error(), "outside the bounds") {
+	if _, err := Fit(t.Context(), scores("x,y", 7), Settings{Targets: []string{"y"}, Bounds: []float64{0, 5}}); err == nil ||
+		!strings.Contains(err.Error(), "outside the bounds") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -245,7 +247,8 @@ func TestFarModesStayApartAndFewStepsAreWarnedOf(t *testing.T) {
 		}
 		for steps, warns := range map[int]bool{2: true, 24: false} {
 			ctx, said := listening(t)
-			if must(f.Predict(ctx, must(table.Select([]int{0})), Solving{Steps: steps})); strings.Contains(said(), "steps are enough") != warns {
+			must(f.Predict(ctx, must(table.Select([]int{0})), Solving{Steps: steps}))
+			if strings.Contains(said(), "steps are enough") != warns {
 				t.Errorf("with %d steps: %s", steps, said())
 			}
 		}
@@ -260,7 +263,8 @@ func TestAPlaceholderGetsAHint(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if text := said(); !strings.Contains(text, `"y" is -999 on 15 rows`) || !strings.Contains(text, "--missing=9999") || strings.Count(text, "Warning") != 2 {
+	if text := said(); !strings.Contains(text, `"y" is -999 on 15 rows`) || !strings.Contains(text, "--missing=9999") ||
+		strings.Count(text, "Warning") != 2 {
 		t.Error(text)
 	}
 }

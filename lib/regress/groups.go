@@ -71,7 +71,8 @@ func bySubject(ctx context.Context, t *table.Table, rows []int, column string, t
 	training.Subjects, column = pick(keys, rows), t.Name(column)
 	var count int
 	if training.Group, count = number(training.Subjects); count < minGroups {
-		return "", fmt.Errorf("the column %q has %d groups, and holding some out needs %d: leave it as a category", column, count, minGroups)
+		return "", fmt.Errorf("the column %q has %d groups, and holding some out needs %d: leave it as a category", column, count,
+			minGroups)
 	}
 	progress.Notify(ctx, fmt.Sprintf("The column %q names %d subjects, and each one's rows are held out together. A new subject gets "+
 		"the interval that this supports, and a known one a narrower one. The keep option would make it a plain category.", column, count))
@@ -94,7 +95,8 @@ func byTime(ctx context.Context, t *table.Table, schema *table.Schema, column st
 		training.Group = append(training.Group, rank*min(timeBlocks, len(distinct))/len(distinct))
 	}
 	training.InOrder = true
-	progress.Notify(ctx, fmt.Sprintf("Rows are held out in stretches of %q, and the intervals are at least as wide as the latest fifth needs.", column))
+	progress.Notify(ctx,
+		fmt.Sprintf("Rows are held out in stretches of %q, and the intervals are at least as wide as the latest fifth needs.", column))
 	return nil
 }
 

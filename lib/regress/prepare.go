@@ -84,8 +84,9 @@ func tameRows(ctx context.Context, names []string, data *table.Data, s Settings)
 			}
 			if !s.KeepWild && (y < low || y > high) {
 				wild[i] = true
-				progress.Notify(ctx, fmt.Sprintf("Warning: left out line %d, where the target %q is %g, far from all the others (%g to %g). "+
-					"Correct it, or set the keep-wild option if it is true.", data.Lines[i], name, y, low, high))
+				progress.Notify(ctx, fmt.Sprintf(
+					"Warning: left out line %d, where the target %q is %g, far from all the others (%g to %g). "+
+						"Correct it, or set the keep-wild option if it is true.", data.Lines[i], name, y, low, high))
 			}
 		}
 	}

@@ -53,7 +53,8 @@ func (m *Model) checkSteps(ctx context.Context, rows pipeline.Rows, solving Solv
 		for enough < 4*referenceSteps && miss(enough) > closeEnough {
 			enough *= 2
 		}
-		progress.Notify(ctx, fmt.Sprintf("Warning: %d steps of %s are too few: they put probabilities off by up to %.2f. %d steps are enough.",
+		progress.Notify(ctx, fmt.Sprintf(
+			"Warning: %d steps of %s are too few: they put probabilities off by up to %.2f. %d steps are enough.",
 			solving.Steps, solving.solver().Name, first, enough))
 	}
 	return ctx.Err()

@@ -86,9 +86,10 @@ func own(p process.Process, step func(f Field, s, next, y float64) float64) func
 		f := func(s, y float64) float64 {
 			time, c, _ := p.ToOU(s)
 			// The ends keep the grid's very times, which rounding would miss, so that steps share the score's table.
-			if s == from {
+			switch s {
+			case from:
 				time, c = t, scale
-			} else if s == to {
+			case to:
 				time, c = next, endScale
 			}
 			return Point{time, y / c, score(time, y/c)}.slope(p, s)

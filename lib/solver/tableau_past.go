@@ -75,7 +75,8 @@ func (s Solver) withPast(t, next float64, times []float64) (Tableau, error) {
 			tableau.Past = weights
 		} else if slices.ContainsFunc(weights, func(w float64) bool { return w != 0 }) {
 			if tableau.Stages[stage].Past = weights; stage == 0 {
-				return Tableau{}, s.failure(t, next, errors.New("it must first ask for the score at (t, y) itself, which later steps remember"))
+				return Tableau{}, s.failure(t, next,
+					errors.New("it must first ask for the score at (t, y) itself, which later steps remember"))
 			}
 		}
 	}

@@ -108,7 +108,8 @@ func TestAModelWithDropoutResumesToTheSameWeights(t *testing.T) {
 		}
 	}), data, around(dropped(0.2)), recipe)
 	whole, wholeErr := scorenet.TrainModel(t.Context(), data, around(dropped(0.2)), recipe)
-	if !errors.Is(err, context.Canceled) || resumeErr != nil || wholeErr != nil || steps != 60 || !slices.Equal(resumed.Weights, whole.Weights) {
+	if !errors.Is(err, context.Canceled) || resumeErr != nil || wholeErr != nil || steps != 60 ||
+		!slices.Equal(resumed.Weights, whole.Weights) {
 		t.Errorf("%v, %v, %v, and %d more steps", err, resumeErr, wholeErr, steps)
 	}
 }
@@ -127,10 +128,12 @@ func TestAFaultyModelIsNamed(t *testing.T) {
 		"batch normalization": around(func(ctx *mlcontext.Context, h *graph.Node) *graph.Node {
 			return batchnorm.New(ctx, h, -1).UseBackendInference(false).Done()
 		}),
-		"would be random": around(func(ctx *mlcontext.Context, h *graph.Node) *graph.Node { return ctx.RandomNormal(h.Graph(), h.Shape()) }),
-		"as wide as y":    func(ctx *mlcontext.Context, _, y, _ *graph.Node) *graph.Node { return layers.Dense(ctx, y, true, 2) },
-		"no variable":     func(_ *mlcontext.Context, _, y, _ *graph.Node) *graph.Node { return y },
-		"diverged":        around(func(_ *mlcontext.Context, h *graph.Node) *graph.Node { return graph.Log(h) }),
+		"would be random": around(func(ctx *mlcontext.Context, h *graph.Node) *graph.Node {
+			return ctx.RandomNormal(h.Graph(), h.Shape())
+		}),
+		"as wide as y": func(ctx *mlcontext.Context, _, y, _ *graph.Node) *graph.Node { return layers.Dense(ctx, y, true, 2) },
+		"no variable":  func(_ *mlcontext.Context, _, y, _ *graph.Node) *graph.Node { return y },
+		"diverged":     around(func(_ *mlcontext.Context, h *graph.Node) *graph.Node { return graph.Log(h) }),
 	} {
 		if _, err := lab.TrainModel(t.Context(), data, model, recipe); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want an error with %q", err, cause)

@@ -29,7 +29,8 @@ func (lab *Lab) Exact(ctx context.Context, p chain.Problem, settings chain.Quadr
 }
 
 // Restart is inspect.Restart, stored.
-func (lab *Lab) Restart(ctx context.Context, p chain.Problem, heldOut dataset.Set, scale dataset.Scale, seed uint64) ([]inspect.Curve, error) {
+func (lab *Lab) Restart(ctx context.Context, p chain.Problem, heldOut dataset.Set, scale dataset.Scale,
+	seed uint64) ([]inspect.Curve, error) {
 	if p.Inputs = heldOut.X; len(p.Start) > 0 {
 		p.Start = slices.Repeat(p.Start[:1], len(p.Inputs))
 	}

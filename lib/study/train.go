@@ -23,7 +23,8 @@ func (lab *Lab) Train(ctx context.Context, data dataset.Splits, recipe scorenet.
 
 // TrainModel is scorenet.TrainModel, stored and resumable. The model is known by its graph and its starting weights,
 // so that an edit to it trains it again, and its name, its comments and other cells do not matter.
-func (lab *Lab) TrainModel(ctx context.Context, data dataset.Splits, model scorenet.Model, recipe scorenet.Recipe) (*scorenet.Custom, error) {
+func (lab *Lab) TrainModel(ctx context.Context, data dataset.Splits, model scorenet.Model,
+	recipe scorenet.Recipe) (*scorenet.Custom, error) {
 	if lab == nil {
 		return nil, errNoLab
 	}

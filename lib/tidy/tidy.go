@@ -139,7 +139,8 @@ func (o Origin) table(results []chain.Result, header []string, of func(s, i int)
 				return chart.Table{}, fmt.Errorf("the result of %s: %w", result.Solver, err)
 			}
 			for k := range columns[0] {
-				row := slices.Concat([]any{result.Solver, i}, exactly(x...), []any{k}, exactly(p.Grid[k]), exactly(dataset.Column(columns, k)...))
+				row := slices.Concat([]any{result.Solver, i}, exactly(x...), []any{k}, exactly(p.Grid[k]),
+					exactly(dataset.Column(columns, k)...))
 				table.Rows = append(table.Rows, append(row, origin...))
 			}
 		}

@@ -48,7 +48,8 @@ func TestTheFilesHoldTheResultsAndTheirOrigin(t *testing.T) {
 	origin := tidy.Origin{Problem: p, Settings: settings, Score: "=flat"}
 	paths := read(origin.Paths(learned))
 	if r := paths[31*4+7]; len(paths) != 2*3*31 || r["solver"] != "PF-ODE" || r["x2"] != "4" || r.number("t") != p.Grid[7] ||
-		r.number("var") != learned[1].Paths[1].Var[7] || r["seed"] != "18446744073709551615" || r["score"] != "'=flat" || r["version"] == "" {
+		r.number("var") != learned[1].Paths[1].Var[7] || r["seed"] != "18446744073709551615" || r["score"] != "'=flat" ||
+		r["version"] == "" {
 		t.Errorf("%d rows, of which one is %v", len(paths), r)
 	}
 	for i, r := range read(origin.Decompositions(learned, ideal)) {

@@ -90,7 +90,8 @@ func TestAWorkbooksDatesGoByFormatAndItsSurprisesAreTold(t *testing.T) {
 	check(book.Write(&file))
 	cells, err := table.Read(t.Context(), &file, table.Options{})
 	data := learnLast(t, cells, err)
-	if noticed(t, data, "as dates from 2023-03-15", "no stored value", "Merged cells", "hidden rows too: line 8"); math.Abs(data.X[2][1]-120304) > 0 {
+	noticed(t, data, "as dates from 2023-03-15", "no stored value", "Merged cells", "hidden rows too: line 8")
+	if math.Abs(data.X[2][1]-120304) > 0 {
 		t.Errorf("the row is %v", data.X[2])
 	}
 }

@@ -114,7 +114,8 @@ func (t *Table) arrange(records []record, known *expectation) error {
 		}
 		header = append([]string{""}, header...)
 	}
-	if last := min(len(header), l.reach) - 1; known == nil && header[last] == "" && l.valued[last] && !slices.Contains(t.columns[last], "") {
+	if last := min(len(header), l.reach) - 1; known == nil && header[last] == "" && l.valued[last] &&
+		!slices.Contains(t.columns[last], "") {
 		return fmt.Errorf("line %d: the rows have %s, and the header's names end before that, so they may sit over the wrong columns: "+
 			"name every column, or quote values that hold the delimiter", records[at].line, count(l.reach, "value"))
 	}

@@ -108,9 +108,10 @@ func (v *values) drop(j int, reason string) Field {
 }
 
 func (v *values) learnField(j int, role string) (f Field, in input, err error) {
-	if role == "ignore" {
+	switch role {
+	case "ignore":
 		return v.drop(j, "it is to be ignored"), in, nil
-	} else if role == "group" || role == "weight" {
+	case "group", "weight":
 		return Field{Name: v.names[j], Kind: Dropped}, in, nil
 	}
 	f = Field{Name: v.names[j], Kind: v.kindOf(j)}

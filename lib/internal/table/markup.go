@@ -66,7 +66,8 @@ func (t *Table) readMarkup(ctx context.Context, book *excelize.File, sheet strin
 			if column, _, err := excelize.CellNameToCoordinates(cell.Name); err == nil {
 				j = column - 1
 			}
-			if days, err := strconv.ParseFloat(value, 64); err == nil && isDate[cell.Style] && filled && (cell.Type == "" || cell.Type == "n") {
+			if days, err := strconv.ParseFloat(value, 64); err == nil && isDate[cell.Style] && filled &&
+				(cell.Type == "" || cell.Type == "n") {
 				if date, err := excelize.ExcelDateToTime(days, properties.Date1904 != nil && *properties.Date1904); err == nil {
 					records[at].cells[j] = date.Round(time.Second).Format(time.DateTime)
 				}

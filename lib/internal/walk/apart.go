@@ -88,7 +88,8 @@ func (r *Result) fold(grid ou.Grid) error {
 		r.Paths[i] = mechanism.Path{Time: grid, Mean: everyOther(p.Mean), Var: everyOther(p.Var),
 			J: everyOther(p.J), Injected: everyOther(p.Injected), Remainder: everyOther(p.Remainder),
 			Centre: everyOther(p.Centre), MeanRemainder: everyOther(p.MeanRemainder),
-			ScoreVar: everyOther(p.ScoreVar), ScoreCov: everyOther(p.ScoreCov), MeanErr: everyOther(p.MeanErr), VarErr: everyOther(p.VarErr)}
+			ScoreVar: everyOther(p.ScoreVar), ScoreCov: everyOther(p.ScoreCov),
+			MeanErr: everyOther(p.MeanErr), VarErr: everyOther(p.VarErr)}
 	}
 	return nil
 }

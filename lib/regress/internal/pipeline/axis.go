@@ -188,7 +188,8 @@ func (a axis) notices(name string, y []float64) (notices []string) {
 			notices = append(notices, fmt.Sprintf("The target %q is never negative, so its predictions will not be negative either. "+
 				"The bounds option can change that.", name))
 		} else if cell.isBound() {
-			notices = append(notices, fmt.Sprintf("The predictions of %q will not pass %g. The bounds option can change that.", name, cell.Value))
+			notices = append(notices, fmt.Sprintf("The predictions of %q will not pass %g. The bounds option can change that.", name,
+				cell.Value))
 		} else {
 			notices = append(notices, fmt.Sprintf(
 				"The target %q is often exactly %g, so that value gets a probability of its own.", name, cell.Value))
