@@ -6,11 +6,11 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 LDFLAGS  = -X main.version=$(VERSION)
 RELEASE  = varpath-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
 
-.PHONY: help lab setup kernel test race lint build notebooks screenshots site figures bench dist
+.PHONY: help lab setup kernel test race lint build notebooks screenshots site figures bench dist handout install-kernel uninstall-kernel
 .NOTPARALLEL:
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-17s %s\n", $$1, $$2 }' Makefile
 
 lab: kernel ## Set everything up and open JupyterLab (ARGS="--no-browser" goes to the server)
 	@kernel-setup/lab.sh $(ARGS)
@@ -20,6 +20,12 @@ setup: kernel build ## Set everything up, and replace an XLA plugin that does no
 
 kernel:
 	@$(SETUP) jupyter kernel xla warm
+
+install-kernel: kernel ## Register the kernel in your own Jupyter, for VS Code or a hub
+	@kernel-setup/install-kernel.sh
+
+uninstall-kernel: ## Remove it again
+	@kernel-setup/install-kernel.sh --remove
 
 test: kernel ## Run the tests, on XLA unless GOMLX_BACKEND is set
 	VARPATH_REQUIRE_XLA=$(if $(GOMLX_BACKEND),,1) go test -count=1 -timeout 20m ./...
@@ -42,9 +48,13 @@ notebooks: kernel ## Execute the notebooks headless (NB="01 05" picks some, SAVE
 screenshots: kernel ## Photograph the saved notebooks in JupyterLab, into screenshots/ (NB picks some)
 	go test ./kernel-setup/e2e -count=1 -v -run '^TestScreenshots$$' -screenshots ../../screenshots -prefixes '$(NB)'
 
-site: ## Export the saved notebooks to site/, as static HTML
+site: ## Export the saved notebooks and the manual to site/, as static HTML
 	@$(SETUP) jupyter kernel
 	@$(PYTHON) kernel-setup/export_site.py notebooks site
+
+handout: ## Write the notebooks without their solutions to handout/
+	@$(SETUP) jupyter kernel
+	@$(PYTHON) kernel-setup/handout.py notebooks handout
 
 figures: build ## Draw every figure and table into figures/
 	@$(SETUP) xla

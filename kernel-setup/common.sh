@@ -18,8 +18,14 @@ else
 fi
 [[ $cache == /* ]] || die "The cache directory must be an absolute path, not $cache: change VARPATH_CACHE."
 
+# need_go MODULE
 need_go() {
   command -v go >/dev/null || die "Go is missing: install version 1.26 or later from https://go.dev/dl/."
+  # In a module, a Go from 1.21 on answers with the newer toolchain that it has fetched, or fails.
+  local version
+  if ! version=$(go -C "$1" env GOVERSION 2>&1) || [[ $version =~ ^go1\.([0-9]|1[0-9]|2[0-5])([^0-9]|$) ]]; then
+    die "This Go is too old: install version 1.26 or later from https://go.dev/dl/. It said: ${version%%$'\n'*}"
+  fi
 }
 
 # need_compiler COMMAND: the command may carry arguments, as in CC="ccache gcc".

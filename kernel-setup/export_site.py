@@ -1,6 +1,7 @@
-"""Export saved notebooks as static HTML with an index. The pages need no network."""
+"""Export saved notebooks and the manual as static HTML with an index. The pages need no network."""
 
 import argparse
+import csv
 import re
 import shutil
 import sys
@@ -27,7 +28,7 @@ PAGE = """<!doctype html>
 <script>
 MathJax = {{tex: {{inlineMath: [["$", "$"], ["\\\\(", "\\\\)"]]}}, options: {{enableMenu: false}}}};
 </script>
-<script defer src="mathjax.js"></script>
+{mathjax}
 <nav>{navigation}</nav>
 <main>
 {body}
@@ -35,6 +36,8 @@ MathJax = {{tex: {{inlineMath: [["$", "$"], ["\\\\(", "\\\\)"]]}}, options: {{en
 <nav>{navigation}</nav>
 </html>
 """
+MATHJAX_SCRIPT = '<script defer src="mathjax.js"></script>'
+CONTENTS = '<a href="index.html">Contents</a>'
 highlight = Highlight2HTML(pygments_lexer="go")
 
 
@@ -79,61 +82,91 @@ def cell_html(cell: NotebookNode) -> str:
     return page
 
 
-def relink(page: BeautifulSoup, source: Path, site: Path) -> None:
-    """Point links at the exported pages, and copy the project's files that they name."""
-    project = source.parent
-    for tag in page.select("a[href], img[src]"):
-        attribute = "href" if tag.name == "a" else "src"
-        address = urlsplit(str(tag[attribute]))
-        if address.scheme or address.netloc or not address.path:
-            continue
-        target = (source / unquote(address.path)).resolve()
-        if target.suffix == ".ipynb" and target.parent == source:
-            tag[attribute] = address._replace(path=quote(f"{target.stem}.html")).geturl()
-        elif target.is_file() and target.is_relative_to(project):
-            copy = Path("files", target.relative_to(project))
-            if target.suffix in (".go", ".md"):  # Browsers would download these, not show them.
-                copy = copy.with_name(f"{copy.name}.txt")
-            (site / copy).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(target, site / copy)
-            tag[attribute] = quote(copy.as_posix())
+class Site:
+    """Writes a page for each notebook, and for each file of the project that a page links to."""
+
+    def __init__(self, notebooks: Path, out: Path) -> None:
+        self.notebooks, self.project, self.out = notebooks, notebooks.parent, out
+        self.seen: set[Path] = set()
+
+    def write(self, file: str, title: str, body: str, links: list[str]) -> None:
+        mathjax = MATHJAX_SCRIPT if "$" in body else ""
+        page = PAGE.format(title=escape(title), mathjax=mathjax, body=body, navigation="".join(links))
+        (self.out / file).write_text(page, encoding="utf-8")
+
+    def parse(self, html: str, folder: Path) -> BeautifulSoup:
+        """Point the links of a page from this folder at the site's own pages."""
+        page = BeautifulSoup(html, "html.parser")
+        for pilcrow in page.select("a.anchor-link"):
+            pilcrow.decompose()
+        for heading in page.select("h1, h2, h3, h4"):  # The anchors that GitHub gives them.
+            heading["id"] = re.sub(r"[^\w -]", "", heading.get_text().strip().lower()).replace(" ", "-")
+        for tag in page.select("a[href], img[src]"):
+            attribute = "href" if tag.name == "a" else "src"
+            address = urlsplit(str(tag[attribute]))
+            if address.scheme or address.netloc or not address.path:
+                continue
+            if file := self.publish((folder / unquote(address.path)).resolve()):
+                tag[attribute] = address._replace(path=quote(file)).geturl()
+            else:
+                del tag[attribute]
+        return page
+
+    def publish(self, target: Path) -> str:
+        """Return the name of a file's page, or "" if it has none. The site is one folder."""
+        if target.suffix == ".ipynb" and target.parent == self.notebooks:
+            return f"{target.stem}.html"
+        if not (target.is_file() and target.is_relative_to(self.project)):
+            return ""
+        name = target.relative_to(self.project).as_posix()
+        as_it_is = target.suffix in (".png", ".pdf", ".svg", ".onnx", ".xlsx")
+        file = name.replace("/", "-") + ("" if as_it_is else ".html")
+        if target not in self.seen:
+            self.seen.add(target)
+            if as_it_is:
+                shutil.copyfile(target, self.out / file)
+            else:
+                self.write(file, name, self.file_html(target, name), [CONTENTS])
+        return file
+
+    def file_html(self, path: Path, name: str) -> str:
+        text = path.read_text(encoding="utf-8")
+        if path.suffix == ".md":
+            return str(self.parse(markdown2html_mistune(text), path.parent))
+        if path.suffix == ".csv":
+            rows = ("".join(f"<td>{escape(cell)}</td>" for cell in row) for row in csv.reader(text.splitlines()))
+            body = f'<table class="tex2jax_ignore mathjax_ignore"><tr>{"</tr><tr>".join(rows)}</tr></table>'
         else:
-            del tag[attribute]
+            body = highlight(text) if path.suffix == ".go" else f"<pre>{escape(text)}</pre>"
+        return f"<h1>{escape(name)}</h1>{body}"
+
+    def chapter(self, path: Path) -> Chapter:
+        try:
+            cells = nbformat.read(path, as_version=4).cells
+            page = self.parse("\n".join(map(cell_html, cells)), path.parent)
+        except ValueError as error:
+            raise ValueError(f"{path.name}: {error}") from error
+        title = page.h1.get_text() if page.h1 else path.stem
+        return Chapter(f"{path.stem}.html", title, str(page.p or ""), str(page))
 
 
-def read_chapter(path: Path, site: Path) -> Chapter:
-    try:
-        cells = nbformat.read(path, as_version=4).cells
-        page = BeautifulSoup("\n".join(map(cell_html, cells)), "html.parser")
-    except ValueError as error:
-        raise ValueError(f"{path.name}: {error}") from error
-    for pilcrow in page.select("a.anchor-link"):
-        pilcrow.decompose()
-    relink(page, path.parent, site)
-    title = page.h1.get_text() if page.h1 else path.stem
-    return Chapter(f"{path.stem}.html", title, str(page.p or ""), str(page))
-
-
-def write_site(source: Path, site: Path) -> int:
-    chapters = [read_chapter(path, site) for path in sorted(source.glob("[0-9]*.ipynb"))]
+def write_site(source: Path, out: Path) -> int:
+    site = Site(source, out)
+    chapters = [site.chapter(path) for path in sorted(source.glob("[0-9]*.ipynb"))]
     if not chapters:
         raise ValueError(f"there are no notebooks in {source}")
-
-    def write(file: str, title: str, body: str, links: list[str]) -> None:
-        page = PAGE.format(title=escape(title), body=body, navigation="".join(links))
-        (site / file).write_text(page, encoding="utf-8")
-
     for i, chapter in enumerate(chapters):
-        links = [c.link(f"← {c.title}") for c in chapters[:i][-1:]]
-        links += ['<a href="index.html">Contents</a>']
-        links += [c.link(f"{c.title} →") for c in chapters[i + 1 : i + 2]]
-        write(chapter.file, chapter.title, chapter.body, links)
+        before = [c.link(f"← {c.title}") for c in chapters[:i][-1:]]
+        after = [c.link(f"{c.title} →") for c in chapters[i + 1 : i + 2]]
+        site.write(chapter.file, chapter.title, chapter.body, [*before, CONTENTS, *after])
     title = "varpath: a course in conditional diffusion regression"
     contents = "".join(f"<h3>{c.link(c.title)}</h3>{c.opening}" for c in chapters)
-    write("index.html", title, f"<h1>{title}</h1>{contents}", [])
-    shutil.copyfile(HERE / "site.css", site / "site.css")
-    shutil.copyfile(MATHJAX, site / "mathjax.js")
-    return len(chapters)
+    if manual := site.publish(site.project / "README.md"):
+        contents += f'<h2><a href="{manual}#the-manual">The manual</a></h2>'
+    site.write("index.html", title, f"<h1>{title}</h1>{contents}", [])
+    shutil.copyfile(HERE / "site.css", out / "site.css")
+    shutil.copyfile(MATHJAX, out / "mathjax.js")
+    return len(list(out.glob("*.html")))
 
 
 def main() -> None:

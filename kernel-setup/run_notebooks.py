@@ -19,8 +19,7 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 from nbformat import NotebookNode
 
 ROOT = Path(__file__).resolve().parent.parent
-KERNEL = {"display_name": "Go (gonb)", "language": "go", "name": "gonb"}
-LANGUAGE = {"file_extension": ".go", "mimetype": "text/x-go", "name": "go"}
+KERNEL = {"display_name": "Go (varpath)", "language": "go", "name": "varpath"}
 MAX_BYTES = 2_000_000
 
 
@@ -44,6 +43,11 @@ class Watcher:
         complaints = [text for output in cell.outputs if (text := complaint(output))]
         if complaints:
             raise NotebookError("".join(complaints))
+        if "show.Textf(\"%s\", exercise." in cell.source:
+            want = "Right" if "solution" in cell.metadata.get("tags", []) else "Not yet"
+            said = [output.get("data", {}).get("text/plain", "") for output in cell.outputs]
+            if not any(text.startswith(want) for text in said):
+                raise NotebookError(f"its check must say '{want}', and said {said}")
 
 
 def complaint(output: NotebookNode) -> str:
@@ -59,7 +63,7 @@ def execute(notebook: NotebookNode, directory: Path, timeout: int) -> dict[int, 
     watcher = Watcher()
     client = NotebookClient(
         notebook,
-        kernel_name="gonb",
+        kernel_name="varpath",
         timeout=timeout,
         startup_timeout=120,
         record_timing=False,
@@ -86,7 +90,8 @@ def execute(notebook: NotebookNode, directory: Path, timeout: int) -> dict[int, 
 
 def tidy(notebook: NotebookNode) -> None:
     """Leave only what the code determines, so that saving twice gives the same file."""
-    notebook.metadata = {"kernelspec": KERNEL, "language_info": LANGUAGE}
+    # JupyterLab marks a notebook as changed unless it has the kernel's own description of Go.
+    notebook.metadata = {"kernelspec": KERNEL, "language_info": notebook.metadata.language_info}
     notebook.nbformat_minor = 5
     for number, cell in enumerate(notebook.cells, 1):
         cell.id = f"cell-{number}"
@@ -96,8 +101,8 @@ def tidy(notebook: NotebookNode) -> None:
         # Progress bars and notices depend on what was stored. lib/show marks them.
         cell.outputs = [o for o in cell.outputs if "varpath_passing" not in o.get("metadata", {})]
         if "solution" in cell.metadata.get("tags", []):
-            cell.metadata.collapsed = True
-            cell.metadata.jupyter = {"source_hidden": True, "outputs_hidden": True}
+            cell.metadata.pop("collapsed", None)
+            cell.metadata.jupyter = {"source_hidden": True}  # custom.css folds the output with it.
 
 
 def save(notebook: NotebookNode, path: Path) -> None:

@@ -18,23 +18,51 @@ install_env() {
 build_kernel() {
   [[ ! -e $tools/.ready ]] || return 0
   say "Building the GoNB kernel"
-  mkdir -p "$tools"
-  go -C "$setup_dir/tools" build -buildvcs=false -ldflags='-s -w' -o "$tools/" tool
+  # GoNB has no hooks, so a copy of it is given ours.
+  local work=$tools/build original file
+  rm -rf "$work"
+  mkdir -p "$work/gonb"
+  cp "$setup_dir"/tools/go.{mod,sum} "$work"
+  go -C "$work" mod download github.com/janpfeifer/gonb
+  original=$(go -C "$work" list -m -f '{{.Dir}}' github.com/janpfeifer/gonb)
+  cp -R "$original"/{*.go,go.mod,cache,common,gonbui,internal,version} "$work/gonb"
+  chmod -R u+w "$work"
+  for file in internal/{dispatcher/dispatcher,kernel/messages}.go; do
+    sed -f "$setup_dir/tools/gonb/hooks.sed" "$original/$file" >"$work/gonb/$file"
+  done
+  cp "$setup_dir/tools/gonb/course.go" "$work/gonb/internal/dispatcher"
+  go -C "$work" mod edit -replace github.com/janpfeifer/gonb=./gonb
+  go -C "$work" build -tags varpath -buildvcs=false -ldflags='-s -w' -o "$tools/" tool
+  rm -rf "$work"
   touch "$tools/.ready"
+}
+
+# must_build_plugin: this processor can run the plugin that we build, and there is no other where GoMLX looks.
+must_build_plugin() {
+  [[ $OSTYPE == linux* && -z ${PJRT_PLUGIN_LIBRARY_PATH:-} && -r /proc/cpuinfo && $(</proc/cpuinfo) == *" avx2 "*" bmi2 "* ]] || return 1
+  local dir
+  for dir in "$cache/xla/go-xla" {"${HOME:-}/.local",/usr/local,/usr}/lib/{go-xla,gomlx/pjrt}; do
+    [[ ! -e $dir ]] || return 1
+  done
 }
 
 # Without XLA everything still works, slowly, and says so; so a failure here does not stop set-up.
 install_xla() {
   [[ ${GOMLX_BACKEND:-xla} == xla* && ! -e $cache/xla/pjrt_c_api_cpu_plugin.so ]] || return 0
-  say "Looking for XLA (the first time, this compiles the library)"
-  go -C "$root" run -buildvcs=false ./cmd/varpath setup >&2 ||
+  local install=("$setup_dir/xla.sh")
+  # "varpath setup" can judge any machine, but only after minutes of compiling, which the usual one need not wait for.
+  if ! must_build_plugin; then
+    say "Looking for XLA (the first time, this compiles the library)"
+    install=(go -C "$root" run -buildvcs=false ./cmd/varpath setup)
+  fi
+  "${install[@]}" >&2 ||
     say "XLA is not set up, so computing will be at least 15 times slower. 'make setup' tries again."
 }
 
 # A mistake in lib/ must not keep JupyterLab from opening: the cell that imports it will report it.
 warm_cache() {
   say "Compiling the library for the kernel"
-  GOFLAGS=$kernel_goflags go -C "$root" build ./lib/... \
+  GOFLAGS=$kernel_goflags go -C "$root" build ./lib/... ./notebooks/exercise \
     github.com/gomlx/gomlx/pkg/ml/{datasets,layers,layers/fnn,train/losses,train/optimizers/cosineschedule} || say "The library does not compile."
 }
 
@@ -46,7 +74,8 @@ if [[ ${1:-} == env ]]; then
 fi
 
 # Name a missing prerequisite now, not after minutes of work.
-need_go
+need_go "$root"
+[[ $root != *,* || " $* " != *" kernel "* ]] || die "The kernel cannot take a path with a comma: move the checkout out of $root."
 need_compiler "$(go env CC)"
 if [[ " $* " == *" jupyter "* && ! -e $jupyter_env/.ready ]]; then need_conda; fi
 trap 'say "Interrupted. Run the same command again to go on."; exit 130' INT
@@ -67,10 +96,11 @@ numbered() {
 
 install_kernel() { [[ -e $tools/.ready ]] || locked tools build_kernel; }
 
-# XLA's is the longest chain of work, so the other steps give way to it.
+# XLA's is the longest chain of work, and waits for Jupyter's packages, so Go's compilers give way to both.
 give_way() { renice 10 -p "$(exec sh -c 'echo $PPID')" >/dev/null 2>&1 || true; }
 
 # The members of a pipeline run side by side, and unlike background jobs they all get Ctrl-C. Nothing flows through it.
-{ give_way; numbered jupyter install_env "$setup_dir/environment.yml"; } |
+numbered jupyter install_env "$setup_dir/environment.yml" |
   { give_way; numbered kernel install_kernel; } |
-  { numbered xla install_xla; numbered warm warm_cache; }
+  numbered xla install_xla |
+  { give_way; numbered warm warm_cache; }

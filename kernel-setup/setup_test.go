@@ -81,6 +81,16 @@ func TestAMissingPrerequisiteGetsOneSentence(t *testing.T) {
 	}
 }
 
+func TestAnOldGoIsRefusedBeforeAnyWork(t *testing.T) {
+	fakes := prerequisites("conda")
+	fakes["go"] = "#!/bin/sh\necho go1.22.5"
+	m := newMachine(t, fakes)
+	if said, err := m.setup("", "jupyter"); err == nil || !strings.Contains(said, "too old") {
+		t.Errorf("%v:\n%s", err, said)
+	}
+	m.expect(0, 0)
+}
+
 func TestRepeatingSetUpInstallsNothing(t *testing.T) {
 	for _, conda := range []string{"micromamba", "mamba", "conda"} {
 		m := newMachine(t, prerequisites(conda))
@@ -121,9 +131,9 @@ func TestStepsOverlapAndAreNumbered(t *testing.T) {
 			`n=$((n+1)); [ $n -lt 600 ] || exit 1; sleep 0.1; done`
 	}
 	fakes := prerequisites("micromamba")
-	fakes["go"] = "#!/bin/sh\n[ $1 != env ] || { echo cc; exit; }\n" + meet("compiling", "downloading")
-	said, err := newMachine(t, fakes).setup(meet("downloading", "compiling"), "jupyter", "kernel", "warm")
-	for _, want := range []string{"[1/3] Installing", "[2/3] Building", "[3/3] Compiling"} {
+	fakes["go"] = "#!/bin/sh\ncase \"$*\" in *env\\ CC|*GOVERSION) echo cc; exit; esac\n" + meet("compiling", "downloading")
+	said, err := newMachine(t, fakes).setup(meet("downloading", "compiling"), "jupyter", "warm")
+	for _, want := range []string{"[1/2] Installing", "[2/2] Compiling"} {
 		if err != nil || !strings.Contains(said, want) {
 			t.Errorf("%v, and no %q in:\n%s", err, want, said)
 		}

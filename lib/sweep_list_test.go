@@ -106,6 +106,7 @@ var samples = []any{
 	func() *mlcontext.Context { return mlcontext.New() },
 	func() *scorenet.Custom { return must(scorenet.NewCustom(data(), linear, recipe())) },
 	func() solver.Solver { return solver.EM },
+	func() figure.Export { return figure.Export{} },
 
 	recipe,
 	baselineRecipe,

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gomlx/go-xla/pkg/installer"
 	"github.com/spf13/cobra"
+	"golang.org/x/sys/cpu"
 
 	kernelsetup "github.com/varpath/varpath/kernel-setup"
 	"github.com/varpath/varpath/lib/backend"
@@ -42,6 +43,10 @@ It is safe to interrupt and repeat.`,
 				return err
 			case os.Getenv("GOMLX_BACKEND") != "" && backend.Describe().Name != "":
 				return errors.New("GOMLX_BACKEND turns XLA off: unset it, then run this again")
+			case runtime.GOOS == "darwin" && runtime.GOARCH == "amd64":
+				return errors.New("XLA has no plugin for Intel Macs, where varpath computes on the pure Go backend")
+			case runtime.GOARCH == "amd64" && (!cpu.X86.HasAVX2 || !cpu.X86.HasBMI2):
+				return errors.New("this processor lacks AVX2 or BMI2, which the plugin needs: use the pure Go backend, or try --installer")
 			case runtime.GOOS == "linux" && runtime.GOARCH == "amd64":
 				err = buildPlugin(cmd)
 			default:
@@ -50,7 +55,7 @@ It is safe to interrupt and repeat.`,
 			if err != nil {
 				return err
 			}
-			return verifyPlugin(cmd)
+			return verifyPlugin(cmd, cuda)
 		},
 	}
 	cmd.Flags().BoolVar(&useInstaller, "installer", false, "download the CPU plugin with GoMLX's installer instead of building it")
@@ -119,13 +124,16 @@ func downloadPlugin(ctx context.Context, cuda bool) error {
 }
 
 // verifyPlugin asks a new process, because this one may already have chosen its backend.
-func verifyPlugin(cmd *cobra.Command) error {
+func verifyPlugin(cmd *cobra.Command, cuda bool) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
 	doctor := exec.CommandContext(cmd.Context(), self, "doctor")
 	doctor.Env = append(os.Environ(), "GOMLX_BACKEND=xla")
+	if cuda { // Or the CPU's plugin would answer for it.
+		doctor.Env = append(doctor.Env, "GOMLX_BACKEND=xla:cuda")
+	}
 	if output, err := doctor.CombinedOutput(); err != nil {
 		return fmt.Errorf("the new plugin does not work: %w\n%s", err, output)
 	}

@@ -131,7 +131,8 @@ func newFiguresCommand() *cobra.Command {
 Whatever is neither stored nor shipped is trained and measured first. A checkout ships everything
 for --reading log-noise, which "make figures" selects. Anything else trains for an hour or two on two cores, resumably.`,
 		Example: `  varpath figures --reading log-noise
-  varpath figures figure1 table10 --budget smoke --out /tmp/figures`,
+  varpath figures figure1 table10 --budget smoke --out /tmp/figures
+  varpath figures figure1 table10 --reading log-noise --figure-format svg --width 3.25 --font-size 8`,
 		ValidArgs: figure.Names(),
 		Args:      cobra.OnlyValidArgs,
 		PreRunE:   useBackend,
@@ -139,13 +140,24 @@ for --reading log-noise, which "make figures" selects. Anything else trains for 
 	open := labFlags(cmd)
 	out := cmd.Flags().String("out", "", "folder to write to (default figures, or figures-BUDGET for another budget than standard;\n"+
 		"a checkout's figures stand for the log-noise reading, so there another goes to figures-READING)")
+	var export figure.Export
+	cmd.Flags().StringVar(&export.Figures, "figure-format", "", "export figures as pdf (the default), svg or png, into figures-export")
+	cmd.Flags().StringVar(&export.Tables, "table-format", "", "export tables as tex (the default), md or csv")
+	cmd.Flags().Float64Var(&export.Width, "width", 0, "export for a column this many inches wide (default 6.5)")
+	cmd.Flags().Float64Var(&export.FontSize, "font-size", 0, "export with axis labels of this many points (default 9)")
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
+		if err := export.Check(); err != nil {
+			return usageError{err}
+		}
 		lab, err := open()
 		if err != nil {
 			return err
 		}
-		dir := cmp.Or(*out, figuresDir(lab.Budget))
-		if err := figure.Write(cmd.Context(), lab, dir, names...); err != nil {
+		write, dir := figure.Write, cmp.Or(*out, figuresDir(lab.Budget))
+		if export != (figure.Export{}) {
+			write, dir = export.Write, cmp.Or(*out, "figures-export")
+		}
+		if err := write(cmd.Context(), lab, dir, names...); err != nil {
 			return err
 		}
 		_, err = fmt.Fprintln(cmd.OutOrStdout(), dir)

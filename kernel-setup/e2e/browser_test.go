@@ -114,11 +114,14 @@ func TestASliderIsStillWhenSavedAndMovesWhenRunOrExported(t *testing.T) {
 		b := openInLab(t, path)
 		b.waitFor("document.querySelector('.varpath-slider img')?.naturalWidth > 200")
 		if b.count(".varpath-slider [oninput]") != 0 {
-			t.Fatal("the saved notebook is trusted, so this test does not see what a new reader sees")
+			t.Fatal("the saved notebook is trusted, though it is not one of the commit's")
 		}
-		if !b.eval("(cell => cell.inputHidden && cell.outputHidden)(" + panel + ".content.widgets[2])").Value.Bool() {
+		const answerShows = panel + ".content.widgets[2].node.innerText.includes('answer 42')"
+		if b.eval(answerShows).Value.Bool() {
 			t.Error("the solution is not folded away")
 		}
+		b.eval("document.querySelector('.jp-InputPlaceholder .jp-Placeholder-content').click()")
+		b.waitFor(answerShows)
 		b.photographNotebook("slider-saved")
 		b.runAll()
 		b.moveSlider()

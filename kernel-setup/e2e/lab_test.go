@@ -58,10 +58,21 @@ func openTab(t *testing.T, url string) tab {
 	check(t, browser.Connect())
 	page, err := browser.Page(proto.TargetCreateTarget{})
 	check(t, err)
-	check(t, page.SetViewport(&proto.EmulationSetDeviceMetricsOverride{Width: 1100, Height: 1500, DeviceScaleFactor: 1}))
-	check(t, page.Navigate(url))
-	check(t, page.WaitLoad())
-	return tab{t, page}
+	b := tab{t, page}
+	b.resize(1100)
+	b.visit(url)
+	return b
+}
+
+func (b tab) resize(width int) {
+	b.t.Helper()
+	check(b.t, b.page.SetViewport(&proto.EmulationSetDeviceMetricsOverride{Width: width, Height: 1500, DeviceScaleFactor: 1}))
+}
+
+func (b tab) visit(url string) {
+	b.t.Helper()
+	check(b.t, b.page.Navigate(url))
+	check(b.t, b.page.WaitLoad())
 }
 
 func (b tab) eval(expression string) *proto.RuntimeRemoteObject {
@@ -110,7 +121,7 @@ func startLab(t *testing.T, dir string, env ...string) (address, token string) {
 
 	server := exec.Command("../lab.sh", "--no-browser", "--port="+freePort(t),
 		"--ServerApp.root_dir="+dir, "--LabApp.expose_app_in_browser=True",
-		"--LabApp.user_settings_dir="+private, "--LabApp.workspaces_dir="+private, "--NotebookNotary.db_file=:memory:")
+		"--LabApp.user_settings_dir="+private, "--LabApp.workspaces_dir="+private)
 	server.Env = append(os.Environ(), env...)
 	log, err := server.StderrPipe()
 	check(t, err)

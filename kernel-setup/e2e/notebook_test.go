@@ -46,7 +46,7 @@ func writeNotebook(t *testing.T, path string, cells ...cell) string {
 	for i, c := range cells {
 		c["id"] = fmt.Sprint("c", i)
 	}
-	kernel := map[string]any{"name": "gonb", "display_name": "Go (gonb)", "language": "go"}
+	kernel := map[string]any{"name": "varpath", "display_name": "Go (varpath)", "language": "go"}
 	content, err := json.Marshal(notebook{cells, map[string]any{"kernelspec": kernel}, 4, 5})
 	check(t, err)
 	check(t, os.WriteFile(path, content, 0o644))

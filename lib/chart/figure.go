@@ -129,6 +129,18 @@ func (f *Figure) Size(width, height float64) *Figure {
 	return f
 }
 
+// Column lays the figure out again for a column of a paper or a slide: 1 to 40 inches wide, with axis labels of 4 to 40 points.
+// Other text and the lines scale with the labels. A grid that is too wide gets more rows, and the height follows,
+// unless a later [Figure.Size] sets it.
+func (f *Figure) Column(width, fontSize float64) *Figure {
+	f.checkNotNil()
+	if !(width >= 1 && width <= 40 && fontSize >= 4 && fontSize <= 40) {
+		return f.fail(fmt.Errorf("a column is 1 to 40 inches wide with type of 4 to 40 points, not %g and %g", width, fontSize))
+	}
+	f.page.Width, f.page.Height, f.page.FontSize = width, 0, fontSize
+	return f
+}
+
 // DPI sets the PNG's pixels per inch, from 36 to 600. The default is 144.
 func (f *Figure) DPI(dpi int) *Figure {
 	f.checkNotNil()

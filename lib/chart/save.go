@@ -16,6 +16,9 @@ func (f *Figure) PNG() ([]byte, error) { return f.encode(render.Page.PNG) }
 // PDF renders the figure as vectors with its font embedded. The same figure gives the same bytes.
 func (f *Figure) PDF() ([]byte, error) { return f.encode(render.Page.PDF) }
 
+// SVG renders the figure as vectors. Its text stays text, and the whole font is embedded, which takes 1 MB.
+func (f *Figure) SVG() ([]byte, error) { return f.encode(render.Page.SVG) }
+
 func (f *Figure) encode(format func(render.Page) ([]byte, error)) ([]byte, error) {
 	if f != nil && f.err != nil {
 		return nil, fmt.Errorf("chart: %w", f.err)
@@ -30,7 +33,7 @@ func (f *Figure) encode(format func(render.Page) ([]byte, error)) ([]byte, error
 	return data, nil
 }
 
-// Save writes the figure as PNG or PDF, by the path's extension, and makes its folder if need be.
+// Save writes the figure as PNG, PDF or SVG, by the path's extension, and makes its folder if need be.
 // The file is replaced atomically, and left alone if it already holds the same bytes.
 func (f *Figure) Save(path string) error {
 	switch strings.ToLower(filepath.Ext(path)) {
@@ -38,8 +41,10 @@ func (f *Figure) Save(path string) error {
 		return save(path, f.PNG)
 	case ".pdf":
 		return save(path, f.PDF)
+	case ".svg":
+		return save(path, f.SVG)
 	}
-	return fmt.Errorf("chart: cannot save %q: a figure's name must end in .png or .pdf", path)
+	return fmt.Errorf("chart: cannot save %q: a figure's name must end in .svg, .png or .pdf", path)
 }
 
 func save(path string, encode func() ([]byte, error)) error {

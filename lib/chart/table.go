@@ -111,28 +111,35 @@ func (t Table) Markdown() string {
 		}
 		out.WriteString("|\n")
 	}
-	alignments := make([]string, len(header))
-	for j := range header {
-		alignments[j] = "---:"
-		for _, row := range rows {
-			if row[j] != "" && !plainNumber.MatchString(row[j]) {
-				alignments[j] = "---"
-			}
-		}
-	}
-	for _, row := range append([][]string{header, alignments}, rows...) {
+	for _, row := range append([][]string{header, alignments(len(header), rows, "---", "---:")}, rows...) {
 		writeRow(row)
 	}
 	return out.String()
 }
 
-// Save writes the table as CSV or Markdown, by the path's extension, in the way of [Figure.Save].
+// alignments marks each column as one of text or one of numbers.
+func alignments(columns int, rows [][]string, text, numbers string) []string {
+	marks := make([]string, columns)
+	for j := range marks {
+		marks[j] = numbers
+		for _, row := range rows {
+			if row[j] != "" && !plainNumber.MatchString(row[j]) {
+				marks[j] = text
+			}
+		}
+	}
+	return marks
+}
+
+// Save writes the table as CSV, Markdown or LaTeX, by the path's extension, in the way of [Figure.Save].
 func (t Table) Save(path string) error {
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".csv":
 		return save(path, t.CSV)
 	case ".md":
 		return save(path, func() ([]byte, error) { return []byte(t.Markdown()), nil })
+	case ".tex":
+		return save(path, func() ([]byte, error) { return []byte(t.LaTeX()), nil })
 	}
-	return fmt.Errorf("chart: cannot save %q: a table's name must end in .csv or .md", path)
+	return fmt.Errorf("chart: cannot save %q: a table's name must end in .tex, .csv or .md", path)
 }

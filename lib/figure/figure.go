@@ -16,6 +16,8 @@ import (
 type item interface {
 	// write saves the item's files in a folder and returns its part of the gallery.
 	write(ctx context.Context, lab *study.Lab, dir string) (markdown string, err error)
+	// export saves one file, whose name is the stem and an extension.
+	export(ctx context.Context, lab *study.Lab, e Export, stem string) error
 	name() string
 }
 

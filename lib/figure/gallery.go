@@ -25,20 +25,29 @@ func Names() []string {
 	return names
 }
 
-// Write saves the named figures and tables in a folder. With no names it saves them all,
-// and a README.md that shows them.
-func Write(ctx context.Context, lab *study.Lab, dir string, names ...string) error {
+// named returns the items with these names, or all if there are none.
+func named(lab *study.Lab, names []string) ([]item, error) {
 	if lab == nil {
-		return errors.New("figures need a lab")
+		return nil, errors.New("figures need a lab")
 	}
 	items := allItems()
 	for _, name := range names {
 		if !slices.Contains(Names(), name) {
-			return fmt.Errorf("there is no figure or table %q: the names are %s", name, strings.Join(Names(), ", "))
+			return nil, fmt.Errorf("there is no figure or table %q: the names are %s", name, strings.Join(Names(), ", "))
 		}
 	}
 	if len(names) > 0 {
 		items = slices.DeleteFunc(items, func(i item) bool { return !slices.Contains(names, i.name()) })
+	}
+	return items, nil
+}
+
+// Write saves the named figures and tables in a folder. With no names it saves them all,
+// and a README.md that shows them.
+func Write(ctx context.Context, lab *study.Lab, dir string, names ...string) error {
+	items, err := named(lab, names)
+	if err != nil {
+		return err
 	}
 	gallery := []string{fmt.Sprintf(introduction, lab.Budget.Describe(), lab.Budget.Runs)}
 	for i, item := range items {

@@ -71,6 +71,8 @@ type task struct {
 	steps, losses []float64
 	curve         string // An <img> element.
 	curveDrawn    time.Time
+	began         time.Time // of the first event,
+	first         int       // and its Done, which is not 0 for work that resumes
 }
 
 func (b *board) update(event progress.Event) {
@@ -99,7 +101,7 @@ func (b *board) update(event progress.Event) {
 func (b *board) record(event progress.Event) *task {
 	i := slices.IndexFunc(b.tasks, func(t *task) bool { return t.Task == event.Task })
 	if i < 0 {
-		i, b.tasks = len(b.tasks), append(b.tasks, &task{})
+		i, b.tasks = len(b.tasks), append(b.tasks, &task{began: b.now(), first: event.Done})
 	}
 	t := b.tasks[i]
 	t.Event = event
@@ -125,11 +127,22 @@ func (b *board) draw() {
 			}
 			t.curveDrawn = b.now()
 		}
-		lines = append(lines, t.String())
+		line := t.String() + t.left(b.now())
+		lines = append(lines, line)
 		fmt.Fprintf(&page, `<div class="varpath-progress %s"><p><progress value="%d" max="%d"></progress> %s</p>%s</div>`,
-			literal, t.Done, t.Total, html.EscapeString(t.String()), t.curve)
+			literal, t.Done, t.Total, html.EscapeString(line), t.curve)
 	}
 	display(output{progressID: b.id, passing: true, text: strings.Join(lines, "\n"), html: page.String()})
+}
+
+// left estimates the time that remains, once there is a pace to go by.
+func (t *task) left(now time.Time) string {
+	spent := now.Sub(t.began)
+	if t.Done <= t.first || spent < 3*time.Second {
+		return ""
+	}
+	left := time.Duration(float64(spent) * float64(t.Total-t.Done) / float64(t.Done-t.first))
+	return fmt.Sprintf(", about %v left", left.Round(time.Second))
 }
 
 func (t *task) String() string {

@@ -26,6 +26,14 @@ func TestQuickWorkShowsNoProgress(t *testing.T) {
 	}
 }
 
+func TestSlowWorkSaysHowLongIsLeft(t *testing.T) {
+	shown := capture(t)
+	train(time.Second)
+	if got := (*shown)[38].text; !strings.Contains(got, "40 of 100") || !strings.HasSuffix(got, "about 1m0s left") {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestLongWorkShowsACurveAndEndsAsOneLine(t *testing.T) {
 	shown := capture(t)
 	train(20 * time.Millisecond)

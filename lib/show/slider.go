@@ -28,7 +28,7 @@ const sliderPage = `<div class="varpath-slider ` + literal + `" data-frames="%[1
 	`<p><label>%[2]s <input type="range" min="0" max="%[3]d" value="0" autocomplete="off" ` +
 	`style="width:320px;vertical-align:middle" ` +
 	`data-lm-suppress-shortcuts="true" ` + // Or JupyterLab would take the arrow keys.
-	`title="If this does not move, run the cell." ` +
+	`title="If this does not move, choose Trust Notebook in the command palette." ` +
 	`oninput="const box = this.closest('.varpath-slider'), frame = JSON.parse(box.dataset.frames)[this.value]; ` +
 	`box.querySelector('b').textContent = frame.value; box.querySelector('img').src = frame.src"></label> <b>%[4]s</b></p>` +
 	`<img src="%[5]s" width="%[6]d" alt="A picture that changes with %[2]s" style="max-width:100%%"></div>`

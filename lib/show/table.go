@@ -9,6 +9,7 @@ import (
 	"strings"
 	"text/tabwriter"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Tabular is anything that can lay itself out as rows of text, such as a table from package chart.
@@ -76,7 +77,14 @@ func htmlTable(title string, header []string, rows [][]string) string {
 			if numeric[column] {
 				align = "right"
 			}
-			fmt.Fprintf(&page, `<%s style="text-align:%s;white-space:nowrap">%s</%[1]s>`, tag, align, html.EscapeString(cell))
+			// Headers and sentences wrap, so that the table fits the page. A number stays whole.
+			text, wrap := html.EscapeString(cell), "normal"
+			if tag == "th" {
+				text = strings.ReplaceAll(text, "_", "_<wbr>")
+			} else if utf8.RuneCountInString(cell) <= 16 && numeric[column] {
+				wrap = "nowrap"
+			}
+			fmt.Fprintf(&page, `<%s style="text-align:%s;white-space:%s">%s</%[1]s>`, tag, align, wrap, text)
 		}
 		page.WriteString("</tr>")
 	}
@@ -84,7 +92,7 @@ func htmlTable(title string, header []string, rows [][]string) string {
 	if title != "" {
 		fmt.Fprintf(&page, "<p><b>%s</b></p>", html.EscapeString(title))
 	}
-	page.WriteString(`<table style="margin-left:0"><thead>`)
+	page.WriteString(`<table style="margin-left:0;table-layout:auto"><thead>`)
 	writeRow("th", header)
 	page.WriteString("</thead><tbody>")
 	for _, row := range rows {

@@ -29,6 +29,13 @@ func (pg Page) render(newSurface func(width, height vg.Length) (surface, error))
 		}
 	}()
 	columns := min(pg.Columns, len(pg.Panels))
+	pg.Width, pg.Height = pg.Width/pg.zoom(), pg.Height/pg.zoom()
+	if pg.FontSize > 0 && pg.Height == 0 {
+		// A narrow page takes fewer panels in a row. Rows are only ever split evenly, so that they keep their meaning.
+		for across := columns; columns > 1 && (pg.Width/float64(columns) < 2.2 || across%columns != 0); {
+			columns--
+		}
+	}
 	rows := (len(pg.Panels) + columns - 1) / columns
 	cell := defaultCell(columns, rows)
 	width := vg.Length(columns) * cell.X
@@ -85,8 +92,8 @@ func (pg Page) drawPanels(page surface, c draw.Canvas, all []series, columns, ro
 			p.Title = "(" + strings.Repeat(string(rune('a'+i%26)), 1+i/26) + ") " + p.Title
 		}
 		column, row := i%columns, i/columns
-		if pg.ShareY {
-			for _, peer := range pg.Panels[row*columns : min((row+1)*columns, len(pg.Panels))] {
+		if first := i - i%pg.Columns; pg.ShareY {
+			for _, peer := range pg.Panels[first:min(first+pg.Columns, len(pg.Panels))] {
 				p.peers = append(p.peers, peer.Layers...)
 			}
 		}

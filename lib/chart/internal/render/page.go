@@ -1,7 +1,8 @@
-// Package render lays out and paints what package chart has collected, and encodes it as PNG or PDF.
+// Package render lays out and paints what package chart has collected, and encodes it as PNG, PDF or SVG.
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -18,7 +19,11 @@ type Page struct {
 	Letters, ShareY bool
 	Width, Height   float64 // inches; zero is automatic
 	DPI             int
+	FontSize        float64 // of the axes' labels, in points; zero is labelSize
 }
+
+// zoom is the size on paper of what is laid out at size 1. All type and lines scale together.
+func (pg Page) zoom() float64 { return cmp.Or(pg.FontSize, float64(labelSize)) / float64(labelSize) }
 
 // Panel is one pair of axes, and what is drawn on them.
 type Panel struct {

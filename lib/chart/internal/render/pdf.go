@@ -20,7 +20,8 @@ import (
 // PDF draws the page as vectors with its font embedded. The same page gives the same bytes.
 func (pg Page) PDF() ([]byte, error) {
 	return pg.render(func(width, height vg.Length) (surface, error) {
-		doc := fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: fpdf.SizeType{Wd: width.Points(), Ht: height.Points()}})
+		paper := fpdf.SizeType{Wd: width.Points() * pg.zoom(), Ht: height.Points() * pg.zoom()}
+		doc := fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: paper})
 		doc.SetCatalogSort(true)
 		doc.SetCreationDate(time.Unix(0, 0).UTC())
 		doc.SetModificationDate(time.Unix(0, 0).UTC())
@@ -28,7 +29,10 @@ func (pg Page) PDF() ([]byte, error) {
 		doc.AddUTF8FontFromBytes("DejaVu", "", slices.Clone(dejavusans.TTF))
 		doc.AddPage()
 		doc.SetFont("DejaVu", "", 10)
-		page := &pdfPage{doc: doc, width: width, height: height}
+		page := &pdfPage{doc: doc, width: width, height: height, top: vg.Length(paper.Ht)}
+		if pg.zoom() != 1 {
+			page.Scale(pg.zoom(), pg.zoom())
+		}
 		page.write("0 J 1 j") // butt caps and round joins, as in the PNG
 		return page, doc.Error()
 	})
@@ -38,8 +42,9 @@ func (pg Page) PDF() ([]byte, error) {
 // embeds whole fonts and stamps the time.
 type pdfPage struct {
 	doc           *fpdf.Fpdf
-	width, height vg.Length
-	imageWidth    int // of the last image
+	width, height vg.Length // before the zoom
+	top           vg.Length // from which fpdf measures
+	imageWidth    int       // of the last image
 }
 
 func (p *pdfPage) write(format string, args ...any) { p.doc.RawWriteStr(fmt.Sprintf(format, args...)) }
@@ -112,7 +117,7 @@ func (p *pdfPage) trace(path vg.Path, paint string) {
 // FillString always uses the one embedded font. Fpdf measures y from the top.
 func (p *pdfPage) FillString(f font.Face, pt vg.Point, text string) {
 	p.doc.SetFontSize(f.Font.Size.Points())
-	p.doc.Text(pt.X.Points(), (p.height - pt.Y).Points(), printable(text))
+	p.doc.Text(pt.X.Points(), (p.top - pt.Y).Points(), printable(text))
 }
 
 func (p *pdfPage) DrawImage(rect vg.Rectangle, img image.Image) {
@@ -134,7 +139,7 @@ func (p *pdfPage) DrawImage(rect vg.Rectangle, img image.Image) {
 	p.write("q %.2f %.2f %.2f %.2f re W n", rect.Min.X, rect.Min.Y, size.X, size.Y)
 	p.doc.SetAlpha(1, "Normal")
 	paddedWidth := size.X.Points() * float64(p.imageWidth) / float64(bounds.Dx())
-	left, top := rect.Min.X.Points(), (p.height - rect.Max.Y).Points()
+	left, top := rect.Min.X.Points(), (p.top - rect.Max.Y).Points()
 	p.doc.ImageOptions(name, left, top, paddedWidth, size.Y.Points(), false, options, 0, "")
 	p.Pop()
 }

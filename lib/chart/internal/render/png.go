@@ -17,7 +17,7 @@ import (
 // PNG draws the page, of at most 50 megapixels.
 func (pg Page) PNG() ([]byte, error) {
 	return pg.render(func(width, height vg.Length) (surface, error) {
-		dpi := cmp.Or(pg.DPI, 144)
+		dpi := int(math.Round(float64(cmp.Or(pg.DPI, 144)) * pg.zoom()))
 		if pixels := width.Dots(float64(dpi)) * height.Dots(float64(dpi)); pixels > 50e6 {
 			return nil, fmt.Errorf("the picture would have %.0f megapixels, and the limit is 50", pixels/1e6)
 		}

@@ -1,0 +1,137 @@
+package e2e_test
+
+import (
+	"bytes"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+func TestAMiddleCellSaysWhatToRunAndStopEndsRunAll(t *testing.T) {
+	b := openInLab(t, writeNotebook(t, filepath.Join(spaciousDir(t), "order.ipynb"),
+		code(importShow+"var answer = 6 * 7"),
+		code("%%\nshow.Textf(\"waiting for %d\", answer)\n<-show.Context().Done()"),
+		code("%%\nfmt.Println(\"went\", \"on\")")))
+	b.eval("{ " + panel + ".content.activeCellIndex = 1 }")
+	b.start("notebook:run-cell")
+	b.finish()
+	if text := strings.TrimSpace(b.text(outputs)); !strings.Contains(text, "Run All Above") || strings.Contains(text, "\n") {
+		t.Errorf("want one line of advice:\n%s", text)
+	}
+
+	b.start("notebook:run-all-cells")
+	b.waitFor(outputs + ".includes('waiting for 42')")
+	b.eval("jupyterapp.commands.execute('notebook:interrupt-kernel')")
+	b.finish()
+	b.waitFor(panel + ".sessionContext.session.kernel.status == 'idle'")
+	if text := b.text(outputs); strings.Contains(text, "went on") {
+		t.Errorf("Run All went on:\n%s", text)
+	}
+}
+
+// The window is a small laptop's, with the file browser open. The test saves nothing.
+func TestTheSavedCourseFitsAWindowAndOpensUnchanged(t *testing.T) {
+	browserPath(t)
+	root, err := filepath.Abs(filepath.Dir(course))
+	check(t, err)
+	address, token := startLab(t, root)
+	b := openTab(t, address+"/lab?token="+token)
+	b.resize(1024)
+	b.waitFor("window.jupyterapp")
+	b.eval("jupyterapp.restored.then(() => true)")
+	paths, _ := filepath.Glob(filepath.Join(course, "[0-9]*.ipynb"))
+	for _, path := range paths {
+		name := filepath.Base(path)
+		b.eval("jupyterapp.commands.execute('docmanager:open', {path: 'notebooks/" + name + "'}).then(() => true)")
+		b.waitFor(panel + "?.context?.path.endsWith('" + name + "') && " + panel + ".sessionContext.session?.kernel?.status == 'idle'")
+		b.waitFor(panel + ".content.widgets.every(cell => cell.node.isConnected && !cell.isPlaceholder())")
+		b.waitFor("![..." + panel + ".node.querySelectorAll('.jp-RenderedMarkdown')].some(n => n.textContent.includes('$$'))")
+		const tooWide = `.node.querySelectorAll('.jp-OutputArea-output, .jp-RenderedMarkdown, mjx-container[display]')]
+			.filter(n => n.scrollWidth > n.clientWidth + 2).map(n => n.scrollWidth + ' px: ' + n.textContent.slice(0, 60)).join('\n')`
+		if wide := b.text("[..." + panel + tooWide); wide != "" {
+			t.Errorf("%s: cut off at 1024 px:\n%s", name, wide)
+		}
+		if b.eval(panel + ".context.model.dirty").Value.Bool() {
+			t.Errorf("%s: opening it marked it as changed", name)
+		}
+		committed, _ := exec.Command("git", "show", "HEAD:./"+path).Output()
+		if bytes.Equal(committed, read(t, path)) && b.count(".varpath-slider:not(:has([oninput]))") > 0 {
+			t.Errorf("%s: a slider is dead", name)
+		}
+		b.photograph("narrow-" + name[:2])
+		b.eval("(p => p.sessionContext.shutdown().then(() => p.dispose()))(" + panel + ")")
+	}
+}
+
+func TestTheSiteHasNoDeadLinkAndFitsAPhone(t *testing.T) {
+	needKernel(t)
+	browserPath(t)
+	site := t.TempDir()
+	if output, err := python("../export_site.py", course, site).CombinedOutput(); err != nil {
+		t.Fatalf("%v:\n%s", err, output)
+	}
+	read(t, filepath.Join(site, "docs-teaching.md.html"))
+	pages, _ := filepath.Glob(filepath.Join(site, "*.html"))
+	link := regexp.MustCompile(`<a(?: href="([^":#]*)(?:#([^"]*))?")?>`)
+	b := openTab(t, "about:blank")
+	b.resize(390)
+	for _, page := range pages {
+		name := filepath.Base(page)
+		for _, found := range link.FindAllStringSubmatch(string(read(t, page)), -1) {
+			target := filepath.Join(site, found[1])
+			if found[1] == "" && found[2] != "" {
+				target = page
+			}
+			if content, err := os.ReadFile(target); err != nil || found[2] != "" && !bytes.Contains(content, []byte(`id="`+found[2]+`"`)) {
+				t.Errorf("%s: %s is dead", name, found[0])
+			}
+		}
+		b.visit((&url.URL{Scheme: "file", Path: page}).String())
+		b.eval("Promise.resolve(MathJax.startup?.promise).then(() => document.querySelectorAll('details').forEach(d => d.open = true))")
+		if width := b.number("document.documentElement.scrollWidth"); width > 390 {
+			t.Errorf("%s is %d px wide", name, width)
+		}
+	}
+}
+
+func TestTheKernelInstallsInTheUsersFolderAndComesOutAgain(t *testing.T) {
+	needKernel(t)
+	data := spaciousDir(t)
+	t.Setenv("JUPYTER_DATA_DIR", data)
+	check(t, exec.Command("../install-kernel.sh").Run())
+	// Of python.sh only the interpreter is wanted: another Jupyter has none of its variables.
+	interpreter, err := python("-c", "import sys; print(sys.executable, end='')").Output()
+	check(t, err)
+	path := writeNotebook(t, filepath.Join(data, "own.ipynb"), code(importShow+"%%\nshow.Textf(\"answer %d\", 6*7)"))
+	other := exec.Command(string(interpreter), "-m", "nbconvert", "--execute", "--to", "notebook", "--stdout", path)
+	other.Env = []string{"PATH=/usr/bin:/bin", "JUPYTER_DATA_DIR=" + data}
+	for _, variable := range os.Environ() {
+		if strings.HasPrefix(variable, "HOME=") || strings.HasPrefix(variable, "GO") {
+			other.Env = append(other.Env, variable)
+		}
+	}
+	if output, err := other.CombinedOutput(); err != nil || !bytes.Contains(output, []byte("answer 42")) {
+		t.Errorf("%v:\n%s", err, output)
+	}
+	check(t, exec.Command("../install-kernel.sh", "--remove").Run())
+	if _, err := os.Stat(filepath.Join(data, "kernels", "varpath")); err == nil {
+		t.Error("the kernel is still there")
+	}
+}
+
+func TestTheHandoutKeepsTheExercisesAndLacksTheSolutions(t *testing.T) {
+	needKernel(t)
+	out := filepath.Join(t.TempDir(), "handout")
+	check(t, python("../handout.py", course, out).Run())
+	page := read(t, filepath.Join(out, "02-forward-process.ipynb"))
+	if bytes.Contains(bytes.ToLower(page), []byte("solution")) || !bytes.Contains(page, []byte("exercise.Forward")) {
+		t.Error("notebook 02 has a solution, or lacks its exercise")
+	}
+	if python("../handout.py", course, out).Run() == nil {
+		t.Error("a second run wrote over the first, which may hold answers")
+	}
+}

@@ -1,0 +1,34 @@
+package chart
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Brackets and stars are in braces because the \\ before a row would take them as its own arguments.
+var latexText = strings.NewReplacer(
+	`\`, `\textbackslash{}`, "{", `\{`, "}", `\}`, "_", `\_`, "%", `\%`, "&", `\&`, "#", `\#`, "$", `\$`,
+	"~", `\textasciitilde{}`, "^", `\textasciicircum{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`,
+	"[", "{[}", "*", "{*}", "--", "-{}-", "\n", " ", "\r", " ",
+)
+
+// LaTeX returns [Table.Cells] as a tabular that needs no package, with columns of numbers flush right and the title in a comment.
+// Characters outside ASCII are kept, so Greek letters need LuaLaTeX or XeLaTeX and a font that has them.
+func (t Table) LaTeX() string {
+	title, header, rows := t.Cells()
+	var out strings.Builder
+	if title != "" {
+		fmt.Fprintf(&out, "%% %s\n", latexText.Replace(title))
+	}
+	fmt.Fprintf(&out, "\\begin{tabular}{%s}\n\\hline\n", strings.Join(alignments(len(header), rows, "l", "r"), ""))
+	for _, block := range [][][]string{{header}, rows} {
+		for _, row := range block {
+			for j, cell := range row {
+				row[j] = latexText.Replace(cell)
+			}
+			out.WriteString(strings.Join(row, " & ") + " \\\\\n")
+		}
+		out.WriteString("\\hline\n")
+	}
+	return out.String() + "\\end{tabular}\n"
+}

@@ -1,0 +1,66 @@
+package figure
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/varpath/varpath/lib/chart"
+	"github.com/varpath/varpath/lib/progress"
+	"github.com/varpath/varpath/lib/study"
+)
+
+// Export says how to save figures and tables for a paper or for slides.
+type Export struct {
+	// Figures is pdf (the default), svg or png. Tables is tex (the default), md or csv.
+	Figures, Tables string
+	// Width is in inches and FontSize in points: see [chart.Figure.Column]. The defaults are 6.5 and 9.
+	Width, FontSize float64
+}
+
+// Check reports a format or a size that cannot be written.
+func (e Export) Check() error {
+	if !slices.Contains([]string{"", "pdf", "svg", "png"}, e.Figures) || !slices.Contains([]string{"", "tex", "md", "csv"}, e.Tables) {
+		return fmt.Errorf("figures are pdf, svg or png and tables are tex, md or csv, not %q and %q", e.Figures, e.Tables)
+	}
+	_, err := e.sized(chart.New("", "", "").Line("", []float64{0, 1}, []float64{0, 1})).PDF()
+	return err
+}
+
+func (e Export) sized(picture *chart.Figure) *chart.Figure {
+	return picture.Column(cmp.Or(e.Width, 6.5), cmp.Or(e.FontSize, 9))
+}
+
+// Write saves the named figures and tables, or all of them, in a folder.
+func (e Export) Write(ctx context.Context, lab *study.Lab, dir string, names ...string) error {
+	items, err := named(lab, names)
+	if err = errors.Join(err, e.Check()); err != nil {
+		return err
+	}
+	for i, item := range items {
+		if err := item.export(ctx, lab, e, filepath.Join(dir, item.name())); err != nil {
+			return fmt.Errorf("exporting %s: %w", item.name(), err)
+		}
+		progress.Report(ctx, progress.Event{Task: "figures", Done: i + 1, Total: len(items)})
+	}
+	return nil
+}
+
+func (f Figure) export(ctx context.Context, lab *study.Lab, e Export, stem string) error {
+	picture, err := f.draw(ctx, lab)
+	if err != nil {
+		return err
+	}
+	return e.sized(picture).Save(stem + "." + cmp.Or(e.Figures, "pdf"))
+}
+
+func (t Table) export(ctx context.Context, lab *study.Lab, e Export, stem string) error {
+	table, err := t.draw(ctx, lab)
+	if err != nil {
+		return err
+	}
+	return table.Save(stem + "." + cmp.Or(e.Tables, "tex"))
+}
