@@ -25,7 +25,7 @@ type machine struct {
 func newMachine(t *testing.T, fakes map[string]string) machine {
 	t.Helper()
 	m := machine{t, t.TempDir(), filepath.Join(t.TempDir(), "my cache")}
-	for _, name := range strings.Fields("bash cksum cut dirname ln mkdir readlink rm sed sleep touch tr") {
+	for _, name := range strings.Fields("bash cksum cut dirname ln mkdir readlink rm sed sh sleep touch tr") {
 		path, err := exec.LookPath(name)
 		if err == nil {
 			err = os.Symlink(path, filepath.Join(m.bin, name))
@@ -127,7 +127,7 @@ func TestTwoSetUpsAtOnceInstallOnce(t *testing.T) {
 // Each of the two fakes waits for the other, so they end only if they run at once.
 func TestStepsOverlapAndAreNumbered(t *testing.T) {
 	meet := func(mine, other string) string {
-		return `touch "$VARPATH_CACHE/` + mine + `"; n=0; until [ -e "$VARPATH_CACHE/` + other + `" ]; do ` +
+		return `mkdir -p "$VARPATH_CACHE"; touch "$VARPATH_CACHE/` + mine + `"; n=0; until [ -e "$VARPATH_CACHE/` + other + `" ]; do ` +
 			`n=$((n+1)); [ $n -lt 600 ] || exit 1; sleep 0.1; done`
 	}
 	fakes := prerequisites("micromamba")

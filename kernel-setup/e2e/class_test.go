@@ -16,7 +16,7 @@ func TestAMiddleCellSaysWhatToRunAndStopEndsRunAll(t *testing.T) {
 		code(importShow+"var answer = 6 * 7"),
 		code("%%\nshow.Textf(\"waiting for %d\", answer)\n<-show.Context().Done()"),
 		code("%%\nfmt.Println(\"went\", \"on\")")))
-	b.eval("{ " + panel + ".content.activeCellIndex = 1 }")
+	b.eval("{ (" + panel + ").content.activeCellIndex = 1 }")
 	b.start("notebook:run-cell")
 	b.finish()
 	if text := strings.TrimSpace(b.text(outputs)); !strings.Contains(text, "Run All Above") || strings.Contains(text, "\n") {
@@ -47,7 +47,8 @@ func TestTheSavedCourseFitsAWindowAndOpensUnchanged(t *testing.T) {
 	for _, path := range paths {
 		name := filepath.Base(path)
 		b.eval("jupyterapp.commands.execute('docmanager:open', {path: 'notebooks/" + name + "'}).then(() => true)")
-		b.waitFor(panel + "?.context?.path.endsWith('" + name + "') && " + panel + ".sessionContext.session?.kernel?.status == 'idle'")
+		b.waitFor(panel + "?.context?.path.endsWith('" + name + "') && " + panel + ".sessionContext.session?.kernel")
+		b.eval(panel + ".sessionContext.session.kernel.info.then(() => true)")
 		b.waitFor(panel + ".content.widgets.every(cell => cell.node.isConnected && !cell.isPlaceholder())")
 		b.waitFor("![..." + panel + ".node.querySelectorAll('.jp-RenderedMarkdown')].some(n => n.textContent.includes('$$'))")
 		const tooWide = `.node.querySelectorAll('.jp-OutputArea-output, .jp-RenderedMarkdown, mjx-container[display]')]

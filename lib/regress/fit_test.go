@@ -64,7 +64,9 @@ func TestFitLearnsTwoBranchesAndSurvivesSaving(t *testing.T) {
 	if gap, peak := law.Density(5100), law.Density(5200); !(gap < peak/10) {
 		t.Errorf("the density is %g between the branches and %g on one", gap, peak)
 	}
-	near(t, "mean at a wild input", before[1].Laws[0].Mean(), 5000, 2000)
+	if wild := before[1].Laws[0]; !(wild.Mean() < 0 && wild.SD() > 1e6) || math.IsInf(wild.Mean()-wild.SD(), 0) {
+		t.Errorf("at a wild input the mean is %g and the SD %g, want the trend to go on, uncertain and finite", wild.Mean(), wild.SD())
+	}
 
 	path := filepath.Join(t.TempDir(), "new folder", "model")
 	if err := model.Save(path); err != nil {

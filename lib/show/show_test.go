@@ -56,3 +56,14 @@ func TestTextStaysText(t *testing.T) {
 		}
 	}
 }
+
+func TestAWideTableIsShownInPartsThatEachNameTheRows(t *testing.T) {
+	header, row := []string{"name"}, []string{"first"}
+	for range 12 {
+		header, row = append(header, "x"), append(row, "0.12345678")
+	}
+	page := htmlTable("", header, [][]string{row})
+	if strings.Count(page, "<table") != 3 || strings.Count(page, "first") != 3 || strings.Count(page, "0.12345678") != 12 {
+		t.Errorf("want three parts that hold each number once:\n%s", page)
+	}
+}

@@ -3,13 +3,11 @@ package show
 import (
 	"errors"
 	"fmt"
-	"html"
 	"math"
 	"strconv"
 	"strings"
 	"text/tabwriter"
 	"unicode"
-	"unicode/utf8"
 )
 
 // Tabular is anything that can lay itself out as rows of text, such as a table from package chart.
@@ -65,41 +63,6 @@ func textTable(title string, header []string, rows [][]string) string {
 	}
 	_ = columns.Flush()
 	return strings.Trim(text.String(), "\n")
-}
-
-func htmlTable(title string, header []string, rows [][]string) string {
-	var page strings.Builder
-	numeric := numericColumns(rows)
-	writeRow := func(tag string, row []string) {
-		page.WriteString("<tr>")
-		for column, cell := range row {
-			align := "left"
-			if numeric[column] {
-				align = "right"
-			}
-			// Headers and sentences wrap, so that the table fits the page. A number stays whole.
-			text, wrap := html.EscapeString(cell), "normal"
-			if tag == "th" {
-				text = strings.ReplaceAll(text, "_", "_<wbr>")
-			} else if utf8.RuneCountInString(cell) <= 16 && numeric[column] {
-				wrap = "nowrap"
-			}
-			fmt.Fprintf(&page, `<%s style="text-align:%s;white-space:%s">%s</%[1]s>`, tag, align, wrap, text)
-		}
-		page.WriteString("</tr>")
-	}
-	fmt.Fprintf(&page, `<div class="%s">`, literal)
-	if title != "" {
-		fmt.Fprintf(&page, "<p><b>%s</b></p>", html.EscapeString(title))
-	}
-	page.WriteString(`<table style="margin-left:0;table-layout:auto"><thead>`)
-	writeRow("th", header)
-	page.WriteString("</thead><tbody>")
-	for _, row := range rows {
-		writeRow("td", row)
-	}
-	page.WriteString("</tbody></table></div>")
-	return page.String()
 }
 
 // numericColumns finds the columns in which most cells begin with a number.

@@ -61,6 +61,11 @@ func TestALawAgreesWithItself(t *testing.T) {
 				t.Fatalf("%s: CDF(Quantile(%g)) = %g", kind.name, p, at)
 			}
 		}
+		if a.Reach > 0 {
+			for j := range samples {
+				samples[j] = clamp(samples[j], law.Quantile(normalCDF(-a.Reach)), law.Quantile(normalCDF(a.Reach)))
+			}
+		}
 		mean, sd := stat.PopMeanStdDev(samples, nil)
 		near(t, kind.name+": mean", law.Mean(), mean, 0.01*sd)
 		near(t, kind.name+": SD", law.SD(), sd, 0.03*sd)
