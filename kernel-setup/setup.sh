@@ -100,7 +100,7 @@ install_kernel() { [[ -e $tools/.ready ]] || locked tools build_kernel; }
 give_way() { renice 10 -p "$(exec sh -c 'echo $PPID')" >/dev/null 2>&1 || true; }
 
 # The members of a pipeline run side by side, and unlike background jobs they all get Ctrl-C. Nothing flows through it.
+# The two Go builds take turns, or each would compile the standard library.
 numbered jupyter install_env "$setup_dir/environment.yml" |
-  { give_way; numbered kernel install_kernel; } |
   numbered xla install_xla |
-  { give_way; numbered warm warm_cache; }
+  { give_way; numbered kernel install_kernel; numbered warm warm_cache; }
