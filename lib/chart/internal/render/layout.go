@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"image/color"
+	"slices"
 	"strings"
 
 	"gonum.org/v1/plot/vg"
@@ -32,7 +33,7 @@ func (pg Page) render(newSurface func(width, height vg.Length) (surface, error))
 	pg.Width, pg.Height = pg.Width/pg.zoom(), pg.Height/pg.zoom()
 	if pg.FontSize > 0 && pg.Height == 0 {
 		// A narrow page takes fewer panels in a row. Rows are only ever split evenly, so that they keep their meaning.
-		for across := columns; columns > 1 && (pg.Width/float64(columns) < 2.2 || across%columns != 0); {
+		for across := columns; columns > 1 && (pg.Width/float64(columns) < pg.narrowest() || across%columns != 0); {
 			columns--
 		}
 	}
@@ -67,6 +68,16 @@ func (pg Page) render(newSurface func(width, height vg.Length) (surface, error))
 	key.draw(c, below)
 	notes.draw(c, pageMargin, pageMargin+notes.height(), flushLeft)
 	return page.encode()
+}
+
+// narrowest is the least width of a panel, in inches before the zoom. Bars need room for their names.
+func (pg Page) narrowest() float64 {
+	for _, p := range pg.Panels {
+		if slices.ContainsFunc(p.Layers, func(l Layer) bool { return l.Kind == Bars }) {
+			return 2.9
+		}
+	}
+	return 2.2
 }
 
 func defaultCell(columns, rows int) vg.Point {
