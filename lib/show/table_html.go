@@ -8,7 +8,7 @@ import (
 )
 
 // tableWidth is how many characters fit a notebook in a window of 1,024 pixels.
-const tableWidth = 78
+const tableWidth = 72
 
 func htmlTable(title string, header []string, rows [][]string) string {
 	var page strings.Builder
