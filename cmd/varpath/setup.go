@@ -105,11 +105,12 @@ func downloadPlugin(ctx context.Context, cuda bool) error {
 	}
 	done := make(chan error, 1)
 	go func() {
+		const keepDownloads = false // The installer would keep an error page too, and never ask again.
 		dir := filepath.Join(cache, "xla")
 		if cuda {
-			done <- installer.AutoInstall(dir, true, installer.Normal)
+			done <- installer.AutoInstall(dir, keepDownloads, installer.Normal)
 		} else {
-			done <- installer.CPUAutoInstall(filepath.Join(dir, "go-xla"), true, installer.Normal)
+			done <- installer.CPUAutoInstall(filepath.Join(dir, "go-xla"), keepDownloads, installer.Normal)
 		}
 	}()
 	select {
@@ -117,7 +118,8 @@ func downloadPlugin(ctx context.Context, cuda bool) error {
 		return ctx.Err()
 	case err := <-done:
 		if err != nil {
-			return fmt.Errorf("GoMLX's installer failed: %w", err)
+			return fmt.Errorf("GoMLX's installer failed: %w\nGitHub limits how often one address may ask, and a class shares its address: "+
+				"set GH_TOKEN to a GitHub token, or copy %s from a like machine", err, filepath.Join(cache, "xla"))
 		}
 		return nil
 	}

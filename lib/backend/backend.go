@@ -102,20 +102,24 @@ func loadXLA(device string) choice {
 	return choice{err: failure}
 }
 
-func open(config string) (c choice) {
+func open(config string) choice {
+	options := ""
+	if config == simplego.BackendName {
+		options = ":ops_sequential" // Parallel matrix products can fill its worker pool and deadlock.
+	}
+	return guarded(config, func() (backends.Backend, error) { return backends.NewWithConfig(config + options) })
+}
+
+func guarded(name string, create func() (backends.Backend, error)) (c choice) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			c = choice{err: fmt.Errorf("%v", cause)}
 		}
 	}()
-	options := ""
-	if config == simplego.BackendName {
-		options = ":ops_sequential" // Parallel matrix products can fill its worker pool and deadlock.
-	}
-	b, err := backends.NewWithConfig(config + options)
+	b, err := create()
 	if err != nil {
 		return choice{err: err}
 	}
 	_, isXLA := b.(*xla.Backend)
-	return choice{backend: b, status: Status{Name: config, IsXLA: isXLA}}
+	return choice{backend: b, status: Status{Name: name, IsXLA: isXLA}}
 }

@@ -14,6 +14,8 @@ import (
 
 	"github.com/gomlx/go-xla/pkg/installer"
 	"github.com/gomlx/go-xla/pkg/pjrt"
+	"github.com/gomlx/gomlx/backends"
+	"github.com/gomlx/gomlx/backends/xla"
 )
 
 // plugin is a shared library that holds XLA for one kind of device, "cpu" or "cuda".
@@ -71,16 +73,30 @@ func (p plugin) open() choice {
 	if err := checkWhole(p.path); err != nil {
 		return choice{err: err}
 	}
-	config := "xla:" + p.path
-	if p.device == "cpu" {
-		// GoMLX assumes this only for a plugin opened by name, and its search path is fixed before main runs.
-		config += ",shared_buffers"
+	var c choice
+	if p.device == "cuda" {
+		c = openCUDA(p.path)
+	} else {
+		// GoMLX assumes shared buffers only for a plugin opened by name, and its search path is fixed before main runs.
+		c = open("xla:" + p.path + ",shared_buffers")
 	}
-	c := open(config)
 	if c.err == nil {
 		c.status.Name, c.status.Plugin, c.status.Product = "xla:"+p.device, p.path, p.product()
 	}
 	return c
+}
+
+// openCUDA takes the GPU's memory as it is needed, so that two kernels can share it, and keeps products in float32:
+// TF32 has three digits, which is the size of the errors that we measure. The user's own variables come first.
+func openCUDA(path string) choice {
+	for name, value := range map[string]string{"NVIDIA_TF32_OVERRIDE": "0", "XLA_FLAGS": "--xla_gpu_enable_triton_gemm=false"} {
+		if _, set := os.LookupEnv(name); !set {
+			_ = os.Setenv(name, value) // It fails only on a malformed name.
+		}
+	}
+	return guarded("", func() (backends.Backend, error) {
+		return xla.NewWithOptions(path, pjrt.NamedValuesMap{"preallocate": false})
+	})
 }
 
 // checkWhole refuses a library that was cut short, on which Linux's loader kills the process.

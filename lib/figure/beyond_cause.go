@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/varpath/varpath/lib/chart"
+	"github.com/varpath/varpath/lib/internal/overall"
 	"github.com/varpath/varpath/lib/metric"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/solver"
@@ -26,7 +27,7 @@ var (
 )
 
 func trialsOf(ctx context.Context, lab *study.Lab, variant study.Variant, tasks ...oracle.Task) ([]study.Trial, error) {
-	return gather(tasks, lab.Budget.SideRuns(), func(task oracle.Task, number int) (study.Trial, error) {
+	return gather(ctx, tasks, lab.Budget.SideRuns(), func(ctx context.Context, task oracle.Task, number int) (study.Trial, error) {
 		return lab.Trial(ctx, task, number, variant.Recipe)
 	})
 }
@@ -47,7 +48,8 @@ func drawCause(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
 	sde, ode := lab.Budget.StudySolvers()[first].Name, lab.Budget.StudySolvers()[last].Name
 	adds := chart.New("What "+ode+" adds", "", ode+"'s variance ÷ "+sde+"'s")
 	keeps := chart.New("What "+sde+" keeps", "setting that was changed", sde+"'s variance ÷ the truth")
-	for _, task := range lab.Budget.StudyTasks() {
+	ctx, eachTask := overall.Each(ctx, overall.Tasks, lab.Budget.StudyTasks())
+	for _, task := range eachTask {
 		var names []string
 		var added, kept []float64
 		for _, variant := range lab.Budget.Variants() {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/varpath/varpath/lib/chart"
+	"github.com/varpath/varpath/lib/internal/overall"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/solver"
 	"github.com/varpath/varpath/lib/study"
@@ -49,8 +50,9 @@ func drawCalibratedSpread(ctx context.Context, lab *study.Lab) (chart.Table, err
 		Title:  fmt.Sprintf("The calibrated recipe: %d runs, %d × %d samples, K = %d", b.Runs, b.Repetitions, b.Samples, grid.Steps()),
 		Header: []string{"dataset", "solver", "var_mse", "var_mse_sd", "worst_run", "floor", "paper_best"},
 	}
-	for _, task := range lab.Budget.StudyTasks() {
-		runs, err := gather([]oracle.Task{task}, b.Runs, func(task oracle.Task, n int) (study.Cure, error) {
+	ctx, eachTask := overall.Each(ctx, overall.Tasks, b.StudyTasks())
+	for _, task := range eachTask {
+		runs, err := gather(ctx, []oracle.Task{task}, b.Runs, func(ctx context.Context, task oracle.Task, n int) (study.Cure, error) {
 			return lab.Cure(ctx, task, n)
 		})
 		if err != nil {
@@ -75,7 +77,7 @@ func taskCosts(ctx context.Context, lab *study.Lab, variant study.Variant) ([][]
 	if len(solvers) == 0 {
 		solvers = append(solver.All(), solver.Eta(0.5))
 	}
-	return gather(lab.Budget.StudyTasks(), 1, func(task oracle.Task, number int) ([]study.Cost, error) {
+	return gather(ctx, lab.Budget.StudyTasks(), 1, func(ctx context.Context, task oracle.Task, number int) ([]study.Cost, error) {
 		return lab.Costs(ctx, task, number, variant.Recipe, solvers)
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/varpath/varpath/lib/chart"
+	"github.com/varpath/varpath/lib/internal/overall"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/process"
 	"github.com/varpath/varpath/lib/scorenet"
@@ -30,7 +31,7 @@ func headConditions(b study.Budget) []study.Variant {
 
 func headRatios(ctx context.Context, lab *study.Lab, recipe scorenet.Recipe, head process.Head, task oracle.Task) ([][]float64, error) {
 	recipe.Objective.Head = head
-	return gather([]oracle.Task{task}, lab.Budget.SideRuns(), func(task oracle.Task, number int) ([]float64, error) {
+	return gather(ctx, []oracle.Task{task}, lab.Budget.SideRuns(), func(ctx context.Context, task oracle.Task, number int) ([]float64, error) {
 		return lab.Ratios(ctx, task, number, recipe)
 	})
 }
@@ -54,7 +55,8 @@ func drawHeads(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
 	for _, condition := range headConditions(b) {
 		added := chart.New("With "+condition.Name, "", ode+"'s variance ÷ "+sde+"'s")
 		kept := chart.New("", "head", sde+"'s variance ÷ the truth")
-		for _, task := range b.StudyTasks() {
+		ctx, eachTask := overall.Each(ctx, overall.Tasks, b.StudyTasks())
+		for _, task := range eachTask {
 			var over, own []float64
 			for _, head := range heads {
 				runs, err := headRatios(ctx, lab, condition.Recipe, head, task)

@@ -28,7 +28,7 @@ func samplerScores(b study.Budget) []study.Variant {
 }
 
 func samplerCosts(ctx context.Context, lab *study.Lab, score study.Variant) ([][]study.Cost, error) {
-	return gather(lab.Budget.StudyTasks(), 1, func(task oracle.Task, number int) ([]study.Cost, error) {
+	return gather(ctx, lab.Budget.StudyTasks(), 1, func(ctx context.Context, task oracle.Task, number int) ([]study.Cost, error) {
 		return lab.CostsOn(ctx, task, number, score.Recipe, process.VE)
 	})
 }
@@ -57,7 +57,7 @@ func drawProcesses(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 		{"VE, as in EDM", scorenet.LogNormal}} {
 		recipe := b.Ablation
 		recipe.Objective = scorenet.Objective{Head: process.Noise, Times: on.times}
-		runs, err := gather(b.StudyTasks(), b.SideRuns(), func(task oracle.Task, number int) ([]float64, error) {
+		runs, err := gather(ctx, b.StudyTasks(), b.SideRuns(), func(ctx context.Context, task oracle.Task, number int) ([]float64, error) {
 			return lab.Ratios(ctx, task, number, recipe)
 		})
 		if err != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/varpath/varpath/lib/chart"
+	"github.com/varpath/varpath/lib/internal/overall"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/study"
 )
@@ -52,8 +53,9 @@ func drawShapeErrors(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 		Header: andSD([]string{"dataset", "model"}, "var_error", "total_variation", "wasserstein", "mode_weight", "outside_99",
 			"outside_999"),
 	}
-	for _, task := range tasksOr(lab.Budget, oracle.MixtureTasks()) {
-		runs, err := gather([]oracle.Task{task}, lab.Budget.SideRuns(), func(task oracle.Task, n int) ([]study.ShapeFit, error) {
+	ctx, eachTask := overall.Each(ctx, overall.Tasks, tasksOr(lab.Budget, oracle.MixtureTasks()))
+	for _, task := range eachTask {
+		runs, err := gather(ctx, []oracle.Task{task}, lab.Budget.SideRuns(), func(ctx context.Context, task oracle.Task, n int) ([]study.ShapeFit, error) {
 			return lab.Shapes(ctx, task, n)
 		})
 		if err != nil {

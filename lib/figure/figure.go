@@ -2,12 +2,15 @@
 package figure
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"github.com/varpath/varpath/lib/chart"
+	"github.com/varpath/varpath/lib/internal/atomicfile"
 	"github.com/varpath/varpath/lib/progress"
 	"github.com/varpath/varpath/lib/study"
 )
@@ -93,11 +96,23 @@ func (t Table) draw(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 	return table, nil
 }
 
+// save leaves both files alone if the PDF would not change. It holds every mark to a hundredth of a point,
+// whereas a PNG's pixels move with the processor's rounding.
 func (f Figure) save(picture *chart.Figure, dir string) error {
-	if err := picture.Save(filepath.Join(dir, f.Name+".png")); err != nil {
+	stem := filepath.Join(dir, f.Name)
+	pdf, err := picture.PDF()
+	if err != nil {
 		return err
 	}
-	return picture.Save(filepath.Join(dir, f.Name+".pdf"))
+	if old, _ := os.ReadFile(stem + ".pdf"); bytes.Equal(old, pdf) {
+		if _, err := os.Stat(stem + ".png"); err == nil {
+			return nil
+		}
+	}
+	if err := picture.Save(stem + ".png"); err != nil {
+		return err
+	}
+	return atomicfile.Write(stem+".pdf", pdf)
 }
 
 func (t Table) save(table chart.Table, dir string) error {

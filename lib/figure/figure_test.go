@@ -3,6 +3,7 @@ package figure
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -89,6 +90,44 @@ func TestUpdateWritesOnlyUnderTheStandardBudget(t *testing.T) {
 	}
 	if update(); !strings.Contains(notices, "could not be saved") {
 		t.Errorf("the notices are %q", notices)
+	}
+}
+
+func TestAPictureIsRewrittenOnlyWhenItsNumbersChange(t *testing.T) {
+	dir := t.TempDir()
+	png := filepath.Join(dir, "line.png")
+	save := func(y float64) string {
+		t.Helper()
+		if err := (Figure{Name: "line"}).save(chart.New("", "", "").Line("", []float64{0, 1, 2}, []float64{0, y, 1}), dir); err != nil {
+			t.Fatal(err)
+		}
+		saved, _ := os.ReadFile(png)
+		return string(saved)
+	}
+	first := save(0.3)
+	if err := os.Remove(png); err != nil || save(0.3) != first {
+		t.Error("a deleted picture did not come back")
+	}
+	const other = "another processor's pixels"
+	if err := os.WriteFile(png, []byte(other), 0o644); err != nil || save(0.3+1e-15) != other {
+		t.Error("rounding rewrote the picture")
+	}
+	if save(0.301) == other {
+		t.Error("a new number left the old picture")
+	}
+}
+
+func TestGatherCountsRunsFromTheFirstThatWorks(t *testing.T) {
+	var counts []string
+	ctx := progress.With(t.Context(), func(e progress.Event) { counts = append(counts, fmt.Sprint(e.Task, e.Done, "/", e.Total)) })
+	runs, err := gather(ctx, oracle.PaperTasks()[:2], 2, func(ctx context.Context, task oracle.Task, n int) (string, error) {
+		if n == 2 {
+			progress.Report(ctx, progress.Event{Task: "work", Done: 9, Total: 9})
+		}
+		return fmt.Sprint(task.Name[:4], n), nil
+	})
+	if got := fmt.Sprint(runs, counts); err != nil || got != "[Xsin1 Xsin2 Sine1 Sine2] [runs1/4 work9/9 runs2/4 runs3/4 work9/9 runs4/4]" {
+		t.Errorf("got %s, %v", got, err)
 	}
 }
 

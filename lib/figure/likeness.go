@@ -117,7 +117,7 @@ func likenessTable(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 	table := chart.Table{Title: "Our entries beside the paper's",
 		Header: []string{"entry", "dataset", "paper", "ours", "ours_sd", "least", "greatest", "paper_budget", "dropout", "true_score"}}
 	runs := lab.Budget.Runs
-	perfect, err := gather(lab.Budget.StudyTasks(), runs, func(task oracle.Task, n int) (study.Outcome, error) {
+	perfect, err := gather(ctx, lab.Budget.StudyTasks(), runs, func(ctx context.Context, task oracle.Task, n int) (study.Outcome, error) {
 		return lab.Control(ctx, task, n, study.Perfect)
 	})
 	if err != nil {

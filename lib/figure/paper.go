@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/varpath/varpath/lib/internal/overall"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/study"
 )
@@ -58,7 +59,8 @@ func paper() []item {
 // outcomes returns the study's runs of some tasks.
 func outcomes(ctx context.Context, lab *study.Lab, protocol study.Protocol, tasks ...oracle.Task) ([]study.Outcomes, error) {
 	all := make([]study.Outcomes, len(tasks))
-	for i, task := range tasks {
+	ctx, eachTask := overall.Each(ctx, overall.Tasks, tasks)
+	for i, task := range eachTask {
 		var err error
 		if all[i], err = lab.Study(ctx, task, protocol); err != nil {
 			return nil, err

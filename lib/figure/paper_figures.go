@@ -8,6 +8,7 @@ import (
 
 	"github.com/varpath/varpath/lib/chart"
 	"github.com/varpath/varpath/lib/dataset"
+	"github.com/varpath/varpath/lib/internal/overall"
 	"github.com/varpath/varpath/lib/mechanism"
 	"github.com/varpath/varpath/lib/metric"
 	"github.com/varpath/varpath/lib/oracle"
@@ -23,8 +24,9 @@ func drawProfiles(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
 	if len(lab.Budget.Tasks) == 0 {
 		tasks[2], tasks[3] = tasks[3], tasks[2] // as in the paper
 	}
-	for _, task := range tasks {
-		runs, err := gather([]oracle.Task{task}, lab.Budget.Runs, func(task oracle.Task, number int) (study.Outcome, error) {
+	ctx, eachTask := overall.Each(ctx, overall.Tasks, tasks)
+	for _, task := range eachTask {
+		runs, err := gather(ctx, []oracle.Task{task}, lab.Budget.Runs, func(ctx context.Context, task oracle.Task, number int) (study.Outcome, error) {
 			return lab.Endpoint(ctx, task, number)
 		})
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/varpath/varpath/lib/chart"
+	"github.com/varpath/varpath/lib/internal/overall"
 	"github.com/varpath/varpath/lib/metric"
 	"github.com/varpath/varpath/lib/study"
 )
@@ -181,7 +182,8 @@ func accountingTable(ctx context.Context, lab *study.Lab, protocol study.Protoco
 func accountingSpreadTable(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 	table := chart.Table{Title: "Table 10 with its spread", Header: slices.Concat([]string{"dataset", "solver", "method"},
 		andSD(nil, "learned", "oracle_bias", "gap", "cross"), []string{"floor", "paper_learned", "paper_oracle_bias"})}
-	for _, task := range lab.Budget.StudyTasks() {
+	ctx, eachTask := overall.Each(ctx, overall.Tasks, lab.Budget.StudyTasks())
+	for _, task := range eachTask {
 		for _, protocol := range protocols {
 			runs, err := lab.Study(ctx, task, protocol)
 			if err != nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/varpath/varpath/lib/chart"
+	"github.com/varpath/varpath/lib/internal/overall"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/study"
 )
@@ -29,9 +30,10 @@ func repairTable(name, caption string, spread bool) Table {
 		if names[0] == "" { // the lab is the dropout reading's
 			labs, names = labs[1:], names[1:]
 		}
-		for _, task := range lab.Budget.StudyTasks() {
+		ctx, eachTask := overall.Each(ctx, overall.Tasks, lab.Budget.StudyTasks())
+		for _, task := range eachTask {
 			for n, lab := range labs {
-				runs, err := gather([]oracle.Task{task}, lab.Budget.Runs, func(task oracle.Task, number int) (study.Repaired, error) {
+				runs, err := gather(ctx, []oracle.Task{task}, lab.Budget.Runs, func(ctx context.Context, task oracle.Task, number int) (study.Repaired, error) {
 					return lab.Repair(ctx, lab.Budget.Subject(task, number))
 				})
 				if err != nil {

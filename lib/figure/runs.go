@@ -5,20 +5,21 @@ import (
 	"fmt"
 
 	"github.com/varpath/varpath/lib/chart"
+	"github.com/varpath/varpath/lib/internal/overall"
 	"github.com/varpath/varpath/lib/metric"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/study"
 )
 
 // gather returns the results of runs 1 to n of each task.
-func gather[T any](tasks []oracle.Task, n int, run func(task oracle.Task, number int) (T, error)) (results []T, err error) {
-	for _, task := range tasks {
-		for number := 1; number <= max(n, 1); number++ {
-			result, err := run(task, number)
-			if err != nil {
-				return nil, err
-			}
-			results = append(results, result)
+func gather[T any](ctx context.Context, tasks []oracle.Task, n int, run func(context.Context, oracle.Task, int) (T, error)) ([]T, error) {
+	n = max(n, 1)
+	results := make([]T, len(tasks)*n)
+	ctx, eachRun := overall.Each(ctx, overall.Runs, results)
+	for i := range eachRun {
+		var err error
+		if results[i], err = run(ctx, tasks[i/n], i%n+1); err != nil {
+			return nil, err
 		}
 	}
 	return results, nil
@@ -65,8 +66,9 @@ func bySolver(name, caption, column string, e study.Experiment[study.Chains, []f
 		if err != nil {
 			return chart.Table{}, err
 		}
-		for _, task := range b.StudyTasks() {
-			runs, err := gather([]oracle.Task{task}, b.Runs, func(task oracle.Task, n int) ([]float64, error) {
+		ctx, eachTask := overall.Each(ctx, overall.Tasks, b.StudyTasks())
+		for _, task := range eachTask {
+			runs, err := gather(ctx, []oracle.Task{task}, b.Runs, func(ctx context.Context, task oracle.Task, n int) ([]float64, error) {
 				return e.On(ctx, lab, b.Subject(task, n), chains)
 			})
 			if err != nil {

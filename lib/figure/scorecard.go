@@ -53,7 +53,7 @@ func scorecard(ctx context.Context, lab *study.Lab) ([]line, error) {
 		}
 	}
 	for _, control := range []study.Control{study.Perfect, study.Planted} {
-		runs, err := gather(e.tasks, lab.Budget.Runs, func(task oracle.Task, n int) (study.Outcome, error) {
+		runs, err := gather(ctx, e.tasks, lab.Budget.Runs, func(ctx context.Context, task oracle.Task, n int) (study.Outcome, error) {
 			return lab.Control(ctx, task, n, control)
 		})
 		if err != nil {

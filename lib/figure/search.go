@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/plot"
 
 	"github.com/varpath/varpath/lib/chart"
+	"github.com/varpath/varpath/lib/internal/overall"
 	"github.com/varpath/varpath/lib/mechanism"
 	"github.com/varpath/varpath/lib/metric"
 	"github.com/varpath/varpath/lib/oracle"
@@ -45,14 +46,15 @@ type candidate struct {
 var finalists = []string{"log-noise", "log-noise-from-11", "noise-15", "noise-from-15"}
 
 func search(ctx context.Context, lab *study.Lab) (all []candidate, _ error) {
-	for _, reading := range study.Readings()[1:] {
+	ctx, eachReading := overall.Each(ctx, overall.Readings, study.Readings()[1:])
+	for _, reading := range eachReading {
 		c, n := candidate{Reading: reading}, 2
 		if lab.Budget.Name == study.Smoke().Name {
 			n = 1
 		} else if slices.Contains(finalists, reading.Name) {
 			n = 5
 		}
-		runs, err := gather(paperTasks, n, func(task oracle.Task, n int) (study.Audition, error) {
+		runs, err := gather(ctx, paperTasks, n, func(ctx context.Context, task oracle.Task, n int) (study.Audition, error) {
 			return lab.Audition(ctx, reading, task, n)
 		})
 		if err != nil {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/varpath/varpath/lib/backend"
 	"github.com/varpath/varpath/lib/chart"
+	"github.com/varpath/varpath/lib/internal/engine"
 	"github.com/varpath/varpath/lib/progress"
 )
 
@@ -40,7 +41,7 @@ var cellContext = sync.OnceValue(func() context.Context {
 			note(fallback, false)
 		}
 	})
-	return progress.With(ctx, func(event progress.Event) {
+	return progress.With(engine.OnResume(ctx, b.resume), func(event progress.Event) {
 		if event.Notice != "" {
 			note(event.Notice, true)
 			return
@@ -98,12 +99,27 @@ func (b *board) update(event progress.Event) {
 	}
 }
 
-func (b *board) record(event progress.Event) *task {
-	i := slices.IndexFunc(b.tasks, func(t *task) bool { return t.Task == event.Task })
+// resume starts a task's loss curve with what an interrupted run had drawn.
+func (b *board) resume(name string, steps, losses []float64) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	t := b.named(name)
+	t.steps, t.losses = steps, losses
+}
+
+func (b *board) named(name string) *task {
+	i := slices.IndexFunc(b.tasks, func(t *task) bool { return t.Task == name })
 	if i < 0 {
-		i, b.tasks = len(b.tasks), append(b.tasks, &task{began: b.now(), first: event.Done})
+		i, b.tasks = len(b.tasks), append(b.tasks, &task{Event: progress.Event{Task: name}})
 	}
-	t := b.tasks[i]
+	return b.tasks[i]
+}
+
+func (b *board) record(event progress.Event) *task {
+	t := b.named(event.Task)
+	if t.began.IsZero() {
+		t.began, t.first = b.now(), event.Done
+	}
 	t.Event = event
 	if event.HasLoss {
 		t.steps, t.losses = append(t.steps, float64(event.Done)), append(t.losses, event.Loss)

@@ -48,3 +48,19 @@ func TestLongWorkShowsACurveAndEndsAsOneLine(t *testing.T) {
 		t.Errorf("want one line in the bar's place, got %+v", last)
 	}
 }
+
+func TestAResumedCurveHasItsBeginningAndItsOwnPace(t *testing.T) {
+	shown, clock := capture(t), time.Unix(1, 0)
+	b := &board{id: "board", now: func() time.Time { return clock }}
+	b.resume("training", []float64{25, 50}, []float64{3, 2})
+	for step := 51; step <= 60; step++ {
+		clock = clock.Add(time.Second)
+		b.update(progress.Event{Task: "training", Done: step, Total: 100, Loss: 1, HasLoss: true})
+	}
+	if steps := b.tasks[0].steps; len(steps) != 12 || steps[0] != 25 {
+		t.Errorf("the curve has the steps %v", steps)
+	}
+	if got := (*shown)[len(*shown)-1].text; !strings.HasSuffix(got, "about 40s left") {
+		t.Errorf("got %q", got)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/varpath/varpath/lib/internal/overall"
 	"github.com/varpath/varpath/lib/oracle"
 )
 
@@ -20,7 +21,8 @@ func (lab *Lab) Study(ctx context.Context, task oracle.Task, protocol Protocol) 
 		return nil, fmt.Errorf("the budget's Runs = %d must be at least 1", lab.Budget.Runs)
 	}
 	runs := make(Outcomes, lab.Budget.Runs)
-	for i := range runs {
+	ctx, eachRun := overall.Each(ctx, overall.Runs, runs)
+	for i := range eachRun {
 		var err error
 		if runs[i], err = lab.Piece(ctx, task, i+1, protocol); err != nil {
 			return nil, err

@@ -71,13 +71,18 @@ func TestInterruptedTrainingResumesToTheSameWeights(t *testing.T) {
 		t.Fatalf("the interrupt gave %v and the checkpoint %+v", err, saved.state)
 	}
 	steps := 0
-	got, err := Train(progress.With(WithCheckpoints(t.Context(), saved), func(e progress.Event) {
+	var earlierSteps, earlierLosses []float64
+	ctx = OnResume(t.Context(), func(_ string, steps, losses []float64) { earlierSteps, earlierLosses = steps, losses })
+	got, err := Train(progress.With(WithCheckpoints(ctx, saved), func(e progress.Event) {
 		if e.HasLoss {
 			steps++
 		}
 	}), straightLine(8), settings)
 	if err != nil || steps != 19 || !slices.Equal(got.Weights, want.Weights) || !slices.Equal(got.Losses, want.Losses) {
 		t.Errorf("%d more steps gave %v, %v, want 19 and %v", steps, got.Weights, err, want.Weights)
+	}
+	if len(earlierSteps) != 11 || earlierSteps[10] != 11 || !slices.Equal(earlierLosses, want.Losses[:11]) {
+		t.Errorf("the curve before the interrupt is %v at the steps %v", earlierLosses, earlierSteps)
 	}
 }
 

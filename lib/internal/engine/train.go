@@ -76,6 +76,13 @@ func WithCheckpoints(ctx context.Context, checkpoints Checkpoints) context.Conte
 	return context.WithValue(ctx, checkpointsKey{}, checkpoints)
 }
 
+type resumedKey struct{}
+
+// OnResume returns a context under which a run that resumes first hands over its loss curve so far.
+func OnResume(ctx context.Context, curve func(task string, steps, losses []float64)) context.Context {
+	return context.WithValue(ctx, resumedKey{}, curve)
+}
+
 const (
 	lossPoints      = 100
 	checkpointEvery = 10 * time.Second
@@ -228,7 +235,20 @@ func (r *run) resume(ctx context.Context, checkpoints Checkpoints) error {
 	}
 	r.state = state
 	progress.Notify(ctx, fmt.Sprintf("Resuming %s at step %d of %d.", r.problem.Name, state.Step, r.settings.Steps))
+	if curve, ok := ctx.Value(resumedKey{}).(func(string, []float64, []float64)); ok {
+		var steps []float64
+		for step := 1; step <= state.Step; step++ {
+			if r.endsStretch(step) {
+				steps = append(steps, float64(step))
+			}
+		}
+		curve("training "+r.problem.Name, steps, slices.Clone(state.Losses))
+	}
 	return r.optimizer.restore(state.Variables)
+}
+
+func (r *run) endsStretch(step int) bool {
+	return step*lossPoints/r.settings.Steps > (step-1)*lossPoints/r.settings.Steps
 }
 
 func (r *run) save(checkpoints Checkpoints) (err error) {
@@ -262,7 +282,7 @@ func (r *run) step(ctx context.Context) error {
 	state.Step++
 	state.LossSum += loss
 	state.LossCount++
-	if state.Step*lossPoints/steps > (state.Step-1)*lossPoints/steps {
+	if r.endsStretch(state.Step) {
 		mean := state.LossSum / float64(state.LossCount)
 		state.Losses, state.LossSum, state.LossCount = append(state.Losses, mean), 0, 0
 		progress.Report(ctx, progress.Event{Task: "training " + r.problem.Name,
