@@ -11,7 +11,7 @@ import (
 var layers = [][]string{
 	{"internal/misuse", "internal/version"},
 	{"ou", "mechanism", "metric", "dataset", "progress", "backend", "internal/seed", "internal/atomicfile"},
-	{"process", "internal/engine", "internal/store", "internal/table", "internal/density", "chart/internal/render"},
+	{"process", "internal/overall", "internal/engine", "internal/store", "internal/table", "internal/density", "chart/internal/render"},
 	{"internal/variables"},
 	{"scorenet", "adapt", "baseline", "oracle", "solver", "chart", "regress/internal/learner"},
 	{"internal/device"}, {"internal/scoretable"}, {"internal/walk"},
