@@ -83,6 +83,14 @@ func TestUpdateWritesOnlyUnderTheStandardBudget(t *testing.T) {
 		t.Error("the dropout reading rewrote the file")
 	}
 
+	// Our own experiments are the same under every reading.
+	if _, err := (Table{Name: ShapeErrors.Name, Draw: table.Draw}).Update(ctx, lab); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := os.Stat(filepath.Join(root, "figures", ShapeErrors.Name+".csv")); err != nil {
+		t.Error(err)
+	}
+
 	// A checkout that cannot be written to still shows the table. Root ignores permissions, so a file stands in the way.
 	lab.Budget, notices = study.Standard().Under(study.LogNoise), ""
 	if err := os.RemoveAll(filepath.Join(root, "figures")); err != nil || os.WriteFile(filepath.Join(root, "figures"), nil, 0o444) != nil {

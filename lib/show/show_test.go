@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+
+	"github.com/varpath/varpath/lib/chart"
 )
 
 // capture stands in for the notebook, and collects what is shown.
@@ -53,6 +55,16 @@ func TestTextStaysText(t *testing.T) {
 	for _, o := range *shown {
 		if strings.Contains(o.html, "<script") || !strings.Contains(o.html, "&#34;&gt;&lt;script&gt;") {
 			t.Errorf("not escaped: %.300s", o.html)
+		}
+	}
+}
+
+func TestALastColumnThatRepeatsTheTitleIsLeftOut(t *testing.T) {
+	shown := capture(t)
+	for second, want := range map[string]int{"smoke": 1, "paper": 2} {
+		Table(chart.Table{Title: "Scores (budget: smoke)", Header: []string{"rmse", "budget"}, Rows: [][]any{{1, "smoke"}, {2, second}}})
+		if page := (*shown)[len(*shown)-1].html; strings.Count(page, "smoke") != want {
+			t.Errorf("want smoke %d times:\n%s", want, page)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -20,7 +21,19 @@ func Table(t Tabular) {
 	if t == nil {
 		Check(errors.New("show: the table is nil"))
 	}
-	showCells(t.Cells())
+	title, header, rows := t.Cells()
+	// A CSV has no title, so the study's tables also name their budget in a last column. Here once is enough.
+	last := len(header) - 1
+	adds := func(row []string) bool {
+		return len(row) != len(header) || !strings.HasSuffix(title, "("+header[last]+": "+row[last]+")")
+	}
+	if last > 0 && len(rows) > 0 && !slices.ContainsFunc(rows, adds) {
+		header, rows = header[:last], slices.Clone(rows)
+		for i := range rows {
+			rows[i] = rows[i][:last]
+		}
+	}
+	showCells(title, header, rows)
 }
 
 // Rows shows a table of any values, with floats rounded to four significant digits.
