@@ -31,9 +31,10 @@ func headConditions(b study.Budget) []study.Variant {
 
 func headRatios(ctx context.Context, lab *study.Lab, recipe scorenet.Recipe, head process.Head, task oracle.Task) ([][]float64, error) {
 	recipe.Objective.Head = head
-	return gather(ctx, []oracle.Task{task}, lab.Budget.SideRuns(), func(ctx context.Context, task oracle.Task, number int) ([]float64, error) {
-		return lab.Ratios(ctx, task, number, recipe)
-	})
+	return gather(ctx, []oracle.Task{task}, lab.Budget.SideRuns(),
+		func(ctx context.Context, task oracle.Task, number int) ([]float64, error) {
+			return lab.Ratios(ctx, task, number, recipe)
+		})
 }
 
 func lastOverFirst(ratios []float64) float64 { return ratios[len(ratios)-1] / ratios[0] }

@@ -55,9 +55,10 @@ func drawShapeErrors(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 	}
 	ctx, eachTask := overall.Each(ctx, overall.Tasks, tasksOr(lab.Budget, oracle.MixtureTasks()))
 	for _, task := range eachTask {
-		runs, err := gather(ctx, []oracle.Task{task}, lab.Budget.SideRuns(), func(ctx context.Context, task oracle.Task, n int) ([]study.ShapeFit, error) {
-			return lab.Shapes(ctx, task, n)
-		})
+		runs, err := gather(ctx, []oracle.Task{task}, lab.Budget.SideRuns(),
+			func(ctx context.Context, task oracle.Task, n int) ([]study.ShapeFit, error) {
+				return lab.Shapes(ctx, task, n)
+			})
 		if err != nil {
 			return chart.Table{}, err
 		}

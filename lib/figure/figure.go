@@ -66,7 +66,8 @@ func rewrite(ctx context.Context, lab *study.Lab, name string, save func(dir str
 	}
 	ours, saved := labFor(name, lab).Budget, labFor(name, &study.Lab{Budget: study.Standard().Under(study.LogNoise)}).Budget
 	if ours.Label() != saved.Label() {
-		progress.Notify(ctx, fmt.Sprintf("This %s is not saved in figures/: its budget is %q, and theirs is %q.", name, ours.Describe(), saved.Describe()))
+		progress.Notify(ctx, fmt.Sprintf("This %s is not saved in figures/: its budget is %q, and theirs is %q.",
+			name, ours.Describe(), saved.Describe()))
 	} else if err := save(filepath.Join(root, "figures")); err != nil {
 		progress.Notify(ctx, fmt.Sprintf("The new %s could not be saved: %v.", name, err))
 	}

@@ -35,9 +35,10 @@ func interventions(ctx context.Context, lab *study.Lab, reading study.Reading) (
 	if reading.Name != cmp.Or(lab.Budget.Reading, study.Dropout.Name) {
 		lab = lab.Under(reading)
 	}
-	return gather(ctx, lab.Budget.StudyTasks(), fewRuns(lab.Budget), func(ctx context.Context, task oracle.Task, n int) ([]study.Intervention, error) {
-		return lab.Intervene(ctx, task, n, takeovers...)
-	})
+	return gather(ctx, lab.Budget.StudyTasks(), fewRuns(lab.Budget),
+		func(ctx context.Context, task oracle.Task, n int) ([]study.Intervention, error) {
+			return lab.Intervene(ctx, task, n, takeovers...)
+		})
 }
 
 var interventionErrors = []struct {

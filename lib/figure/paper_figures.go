@@ -26,9 +26,10 @@ func drawProfiles(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
 	}
 	ctx, eachTask := overall.Each(ctx, overall.Tasks, tasks)
 	for _, task := range eachTask {
-		runs, err := gather(ctx, []oracle.Task{task}, lab.Budget.Runs, func(ctx context.Context, task oracle.Task, number int) (study.Outcome, error) {
-			return lab.Endpoint(ctx, task, number)
-		})
+		runs, err := gather(ctx, []oracle.Task{task}, lab.Budget.Runs,
+			func(ctx context.Context, task oracle.Task, number int) (study.Outcome, error) {
+				return lab.Endpoint(ctx, task, number)
+			})
 		if err != nil {
 			return nil, err
 		}

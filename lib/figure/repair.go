@@ -33,9 +33,10 @@ func repairTable(name, caption string, spread bool) Table {
 		ctx, eachTask := overall.Each(ctx, overall.Tasks, lab.Budget.StudyTasks())
 		for _, task := range eachTask {
 			for n, lab := range labs {
-				runs, err := gather(ctx, []oracle.Task{task}, lab.Budget.Runs, func(ctx context.Context, task oracle.Task, number int) (study.Repaired, error) {
-					return lab.Repair(ctx, lab.Budget.Subject(task, number))
-				})
+				runs, err := gather(ctx, []oracle.Task{task}, lab.Budget.Runs,
+					func(ctx context.Context, task oracle.Task, number int) (study.Repaired, error) {
+						return lab.Repair(ctx, lab.Budget.Subject(task, number))
+					})
 				if err != nil {
 					return chart.Table{}, err
 				}

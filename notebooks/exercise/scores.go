@@ -78,5 +78,6 @@ func AUC(answer func(t, C []float64) float64) string {
 		mistake[f]{rule(func(h, a, b float64) float64 { return h * (a + b) / 2 }), "The area counts sizes, and not signs."},
 		mistake[f]{rule(func(h, a, b float64) float64 { return h * abs(a+b) / 2 }), "Take each end's absolute value before you average."},
 		mistake[f]{rule(func(_, a, b float64) float64 { return (abs(a) + abs(b)) / 2 }), "The steps have different lengths."},
-		mistake[f]{rule(func(h, a, b float64) float64 { return h * (abs(a) + abs(b)) }), "A trapezoid's height is the mean of its two ends."})
+		mistake[f]{rule(func(h, a, b float64) float64 { return h * (abs(a) + abs(b)) }),
+			"A trapezoid's height is the mean of its two ends."})
 }
