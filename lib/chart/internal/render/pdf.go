@@ -47,7 +47,17 @@ type pdfPage struct {
 	imageWidth    int       // of the last image
 }
 
-func (p *pdfPage) write(format string, args ...any) { p.doc.RawWriteStr(fmt.Sprintf(format, args...)) }
+func (p *pdfPage) write(format string, args ...any) {
+	for i, arg := range args {
+		if length, ok := arg.(vg.Length); ok {
+			args[i] = settled(length)
+		}
+	}
+	p.doc.RawWriteStr(fmt.Sprintf(format, args...))
+}
+
+// settled drops a length's last bits. Layouts are full of ties, such as 123.885, which processors would round differently.
+func settled(length vg.Length) float64 { return math.Round(length.Points()*1e6) / 1e6 }
 
 func (p *pdfPage) Size() (width, height vg.Length) { return p.width, p.height }
 func (p *pdfPage) SetLineWidth(w vg.Length)        { p.write("%.2f w", w) }
@@ -117,7 +127,7 @@ func (p *pdfPage) trace(path vg.Path, paint string) {
 // FillString always uses the one embedded font. Fpdf measures y from the top.
 func (p *pdfPage) FillString(f font.Face, pt vg.Point, text string) {
 	p.doc.SetFontSize(f.Font.Size.Points())
-	p.doc.Text(pt.X.Points(), (p.top - pt.Y).Points(), printable(text))
+	p.doc.Text(settled(pt.X), settled(p.top-pt.Y), printable(text))
 }
 
 func (p *pdfPage) DrawImage(rect vg.Rectangle, img image.Image) {
@@ -150,7 +160,7 @@ func (p *pdfPage) dots(points []vg.Point, radius vg.Length, c color.NRGBA) {
 	p.SetColor(c)
 	p.write("0.1 0 0 0.1 0 0 cm 1 J [] 0 d %.1f w", 20*radius)
 	for _, pt := range points {
-		x, y := int(10*pt.X), int(10*pt.Y)
+		x, y := int(settled(10*pt.X)), int(settled(10*pt.Y))
 		p.write("%d %d m %d %d l S", x, y, x, y+1)
 	}
 	p.Pop()
