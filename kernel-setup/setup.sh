@@ -27,7 +27,7 @@ build_kernel() {
   original=$(go -C "$work" list -m -f '{{.Dir}}' github.com/janpfeifer/gonb)
   cp -R "$original"/{*.go,go.mod,cache,common,gonbui,internal,version} "$work/gonb"
   chmod -R u+w "$work"
-  for file in internal/{dispatcher/dispatcher,kernel/messages}.go; do
+  for file in internal/{dispatcher/dispatcher,goexec/goexec,kernel/messages}.go; do
     sed -f "$setup_dir/tools/gonb/hooks.sed" "$original/$file" >"$work/gonb/$file"
   done
   cp "$setup_dir/tools/gonb/course.go" "$work/gonb/internal/dispatcher"

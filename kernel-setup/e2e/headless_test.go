@@ -3,6 +3,7 @@ package e2e_test
 import (
 	"bytes"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -106,5 +107,24 @@ func TestTheSiteRefusesANotebookThatWasNeverRun(t *testing.T) {
 	}
 	if _, err := os.Stat(filepath.Join(dir, "site")); err == nil {
 		t.Error("half a site was written")
+	}
+}
+
+// A module that the cells' go.mod does not list would come at its newest version.
+func TestCellsHaveTheCheckoutsVersionsEvenAfterAReset(t *testing.T) {
+	needKernel(t)
+	list := code("!*grep -E 'gomlx/gomlx |v1/gonum ' go.mod")
+	path := writeNotebook(t, filepath.Join(spaciousDir(t), "versions.ipynb"),
+		list, code("%reset"), list, code(importShow+"%%\nshow.Textf(\"answer %d\", 6*7)"))
+	if output, err := runNotebooks("--save", path); err != nil {
+		t.Fatalf("%v:\n%s", err, output)
+	}
+	saved := string(read(t, path))
+	versions, err := exec.Command("go", "list", "-m", "github.com/gomlx/gomlx", "gonum.org/v1/gonum").Output()
+	check(t, err)
+	for version := range strings.Lines(string(versions)) {
+		if strings.Count(saved, strings.TrimSpace(version)) != 2 || !strings.Contains(saved, "answer 42") {
+			t.Errorf("want the answer, and %s before and after the reset:\n%s", version, saved)
+		}
 	}
 }

@@ -12,6 +12,7 @@ export PATH=$tools:$PATH:$jupyter_env/bin
 # A class shares one installation, and each student has a store.
 [[ -w $cache ]] || export VARPATH_STORE=${VARPATH_STORE:-$HOME/.cache/varpath/store}
 export GOFLAGS=$kernel_goflags
+export VARPATH_MOD_INIT=$setup_dir/jupyter/kernels/gonb/mod-init.sh
 unset GOWORK
 # A program can raise this level but not lower it. lib/show raises it for all panics but the library's own refusals.
 export GOTRACEBACK=${GOTRACEBACK:-none}
