@@ -35,8 +35,8 @@ func TestAColumnHasItsWidthInEveryFormatAndKeepsItsText(t *testing.T) {
 }
 
 func TestTextStaysTextInLaTeX(t *testing.T) {
-	got := chart.Table{Header: []string{"a_b", "R&D %"}, Rows: [][]any{{`[\input{x}$`, 1.5}}}.LaTeX()
-	want := []string{`\begin{tabular}{lr}`, `\hline`, `a\_b & R\&D \% \\`, `\hline`,
+	got := chart.Table{Header: []string{"a_b", "R&D % σ"}, Rows: [][]any{{`[\input{x}$`, 1.5}}}.LaTeX()
+	want := []string{`\begin{tabular}{lr}`, `\hline`, `a\_b & R\&D \% $\sigma$ \\`, `\hline`,
 		`{[}\textbackslash{}input\{x\}\$ & 1.5 \\`, `\hline`, `\end{tabular}`, ""}
 	if got != strings.Join(want, "\n") {
 		t.Errorf("got\n%s", got)

@@ -10,10 +10,16 @@ var latexText = strings.NewReplacer(
 	`\`, `\textbackslash{}`, "{", `\{`, "}", `\}`, "_", `\_`, "%", `\%`, "&", `\&`, "#", `\#`, "$", `\$`,
 	"~", `\textasciitilde{}`, "^", `\textasciicircum{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`,
 	"[", "{[}", "*", "{*}", "--", "-{}-", "\n", " ", "\r", " ",
+	// TeX's text fonts lack the field's symbols.
+	"α", `$\alpha$`, "β", `$\beta$`, "γ", `$\gamma$`, "δ", `$\delta$`, "ε", `$\varepsilon$`, "ζ", `$\zeta$`,
+	"η", `$\eta$`, "θ", `$\theta$`, "ϑ", `$\vartheta$`, "λ", `$\lambda$`, "μ", `$\mu$`, "ξ", `$\xi$`,
+	"π", `$\pi$`, "ρ", `$\rho$`, "σ", `$\sigma$`, "τ", `$\tau$`, "φ", `$\varphi$`, "Δ", `$\Delta$`,
+	"Π", `$\Pi$`, "Σ", `$\Sigma$`, "Φ", `$\Phi$`, "−", "$-$", "≤", `$\le$`, "≥", `$\ge$`,
+	"√", `$\surd$`, "₀", "$_0$", "₁", "$_1$", "₂", "$_2$",
 )
 
 // LaTeX returns [Table.Cells] as a tabular that needs no package, with columns of numbers flush right and the title in a comment.
-// Characters outside ASCII are kept, so Greek letters need LuaLaTeX or XeLaTeX and a font that has them.
+// The usual Greek letters become mathematics. Other characters outside ASCII are kept, and may need LuaLaTeX and a font that has them.
 func (t Table) LaTeX() string {
 	title, header, rows := t.Cells()
 	var out strings.Builder
