@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/varpath/varpath/lib/ou"
+	"github.com/varpath/varpath/lib/process"
 	"github.com/varpath/varpath/lib/scorenet"
 )
 
@@ -21,6 +22,8 @@ type Reading struct {
 	Schedule ou.Schedule
 	// FixedSplits is the budget's.
 	FixedSplits bool
+	// Seed is added to the budget's, so that a reading can be tested on data and weights that took no part in choosing it.
+	Seed uint64
 	// Short, if it is set, is the run that stands in for the paper's at the standard budget.
 	Short ShortRun
 }
@@ -33,9 +36,10 @@ type Weight string
 
 // The weights.
 const (
-	TableWeight Weight = ""     // ϑ^(2γ), with the γ of Tables 6 and 7
-	Unweighted  Weight = "none" // as the objective of section 2.1 is printed
-	NoiseWeight Weight = "ϑ²"   // which makes it the noise's plain squared error
+	TableWeight Weight = ""      // ϑ^(2γ), with the γ of Tables 6 and 7
+	Unweighted  Weight = "none"  // as the objective of section 2.1 is printed
+	NoiseWeight Weight = "ϑ²"    // which makes it the noise's plain squared error
+	SNRWeight   Weight = "SNR^γ" // SNR^γ on the noise's squared error, where SNR = e^(−t)/ϑ²
 )
 
 // StepClip is what the "step clip" of Tables 6 and 7 bounds. The paper gives only its value.
@@ -67,12 +71,17 @@ func (b Budget) Under(r Reading) Budget {
 			recipe.Gamma = 0
 		case NoiseWeight:
 			recipe.Gamma = 1
+		case SNRWeight:
+			weight := scorenet.Weight{Signal: recipe.Gamma, Noise: -recipe.Gamma}
+			recipe.Objective = scorenet.Objective{Head: process.MinusNoise, Times: r.TimeLaw, Weight: weight}
+			recipe.Gamma = 0
 		}
 		if r.StepClip == ClipNothing {
 			recipe.Clip = 0
 		}
 	}
 	b.Reading, b.Schedule, b.FixedSplits, b.ClipMoves = r.Name, r.Schedule, r.FixedSplits, r.StepClip == ClipMoves
+	b.readingSeed = r.Seed
 	if r == Dropout {
 		b.Reading = ""
 	}
@@ -90,7 +99,7 @@ func (r Reading) Departures() (list []string) {
 	add(r.TimeLaw != scorenet.EvenInTime, "times are even in "+string(r.TimeLaw))
 	add(trained != sampled, "training and sampling have different horizons")
 	add(r.DropoutAt == "", "no dropout")
-	add(r.Weight != TableWeight, "γ is unused")
+	add(r.Weight != TableWeight && r.Weight != SNRWeight, "γ is unused")
 	add(r.StepClip == ClipMoves, "the solvers clip their steps")
 	add(r.StepClip == ClipNothing, "the step clip is unused")
 	add(cmp.Or(r.Schedule.Spacing, ou.Power) != ou.Power, "ρ is unused")

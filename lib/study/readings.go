@@ -17,6 +17,14 @@ var (
 	// LogNoise draws times evenly in log ϑ, and has dropout after the last layer. It was chosen from [Readings]
 	// by fitting Tables 1 and 10. The course and its figures use it.
 	LogNoise = candidate("log-noise", scorenet.EvenInLogNoise, scorenet.AfterLast)
+	// SNR keeps the printed objective, weights it by SNR^γ, and has the horizon T = 20. It was fixed before its
+	// networks were trained, as a prediction of the paper's tables, and must not be changed.
+	SNR = Reading{
+		Name: "snr", TimeLaw: scorenet.EvenInTime, TrainedTo: 20, DropoutAt: scorenet.AfterLast, Weight: SNRWeight,
+		Schedule: ou.Schedule{Horizon: 20}, FixedSplits: true, Seed: 1 << 32,
+	}
+	// SNRControl is SNR with the weight ϑ^(2γ) on the score's error. It shows whether the weight is needed.
+	SNRControl = SNR.with("-control", func(r *Reading) { r.Weight = TableWeight })
 )
 
 // Readings returns every named reading: Dropout, and then the search's candidates in the order in which they were listed.
@@ -61,7 +69,7 @@ func (r Reading) from(horizon float64) Reading {
 // ReadingNamed returns the one of [Readings] with a name.
 func ReadingNamed(name string) (Reading, error) {
 	var known []string
-	for _, r := range Readings() {
+	for _, r := range append(Readings(), SNR, SNRControl) {
 		if r.Name == name {
 			return r, nil
 		}
