@@ -33,7 +33,7 @@ test: kernel ## Run the tests, on XLA unless GOMLX_BACKEND is set
 
 race: ## Run the tests of what is concurrent under the race detector
 	@$(SETUP) xla
-	go test -race -short -timeout 30m ./lib/baseline ./lib/chain ./lib/internal/engine ./lib/internal/store ./lib/regress/... ./lib/show
+	go test -race -short -timeout 30m ./lib/baseline ./lib/chain ./internal/engine ./internal/store ./lib/regress ./internal/pipeline ./internal/learner ./lib/show
 
 lint: ## Run gofmt, go vet, golangci-lint, shellcheck, ruff and mypy
 	@kernel-setup/lint.sh

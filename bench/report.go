@@ -8,7 +8,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/varpath/varpath/lib/backend"
+	"github.com/varpath/varpath/internal/backend"
 )
 
 // The plain network's arithmetic, in GFLOP: seven 128 × 128 blocks a row, three times over for a gradient,

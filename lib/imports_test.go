@@ -7,35 +7,24 @@ import (
 	"testing"
 )
 
-// layers is the table of docs/architecture.md, from the bottom up.
-var layers = [][]string{
-	{"internal/misuse", "internal/version"},
-	{"ou", "mechanism", "metric", "dataset", "progress", "backend", "internal/seed", "internal/atomicfile"},
-	{"process", "internal/overall", "internal/engine", "internal/store", "internal/table", "internal/density", "chart/internal/render"},
-	{"internal/variables"},
-	{"scorenet", "adapt", "baseline", "oracle", "solver", "chart", "regress/internal/learner"},
-	{"internal/device"}, {"internal/scoretable"}, {"internal/walk"},
-	{"chain"}, {"inspect", "regress/internal/pipeline", "internal/key"}, {"study", "regress", "tidy"}, {"figure"}, {"show"},
-}
-
+// The method is what a student reads first, so it may not lean on the course or on the tools for users' own work.
 func TestImportsRunOneWay(t *testing.T) {
-	const format = `{{if .GoFiles}}{{.ImportPath}} {{join .Imports " "}}{{end}}`
-	listing, err := exec.Command("go", "list", "-f", format, "./...").Output()
+	method := []string{"ou", "process", "oracle", "solver", "scorenet", "chain", "mechanism"}
+	above := []string{"study", "figure", "baseline", "chart", "show", "tidy", "adapt", "inspect", "regress"}
+
+	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...", "../internal/...").Output()
 	if err != nil || len(listing) == 0 {
 		t.Fatalf("go list gave %q, %v", listing, err)
 	}
-	layer := func(path string) int {
-		return slices.IndexFunc(layers, func(row []string) bool { return slices.Contains(row, strings.TrimPrefix(path, libPath)) })
-	}
 	for line := range strings.Lines(string(listing)) {
-		paths := strings.Fields(line)
-		if layer(paths[0]) < 0 {
-			t.Errorf("%s has no layer", paths[0])
-		}
-		for _, imported := range paths[1:] {
-			if strings.HasPrefix(imported, libPath) && layer(imported) >= layer(paths[0]) ||
-				strings.Contains(imported, "/gonb") && paths[0] != libPath+"show" {
-				t.Errorf("%s imports %s", paths[0], imported)
+		paths := strings.Fields(strings.ReplaceAll(line, libPath, ""))
+		name, dependencies := paths[0], paths[1:]
+		for _, dependency := range dependencies {
+			if slices.Contains(method, name) && slices.Contains(above, dependency) {
+				t.Errorf("%s is a part of the method, and depends on %s", name, dependency)
+			}
+			if strings.Contains(dependency, "/gonb") && name != "show" && name != modulePath+"internal/cell" {
+				t.Errorf("%s depends on the notebook's kernel, through %s", name, dependency)
 			}
 		}
 	}

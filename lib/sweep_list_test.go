@@ -41,7 +41,7 @@ import (
 // functions lists every exported function. The sweep finds the methods of all types that these and the samples lead to.
 var functions = []any{
 	adapt.Func, adapt.ReadTable, adapt.VectorFunc,
-	backend.CacheDir, backend.Describe, backend.Get, backend.Instructions,
+	backend.Get,
 	baseline.DeepHetero, baseline.MCDropout, baseline.Train,
 	chain.Algorithm1, chain.Algorithm2, chain.OracleBounds, chain.Typical,
 	chain.Diagnose, chain.Evaluate, chain.Exact, chain.MonteCarlo, chain.Sample, chain.Slopes, chain.TotalVariation,

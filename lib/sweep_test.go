@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/varpath/varpath/lib/internal/misuse"
+	"github.com/varpath/varpath/internal/misuse"
 )
 
 const (
@@ -35,7 +35,7 @@ func reachable() map[string]reflect.Value {
 	found, seen := map[string]reflect.Value{}, map[reflect.Type]bool{}
 	var visit func(reflect.Type)
 	visit = func(t reflect.Type) {
-		if seen[t] || t.PkgPath() != "" && !strings.HasPrefix(t.PkgPath(), libPath) {
+		if seen[t] || t.PkgPath() != "" && !strings.HasPrefix(t.PkgPath(), modulePath) {
 			return
 		}
 		seen[t] = true

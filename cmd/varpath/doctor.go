@@ -14,7 +14,7 @@ import (
 	"github.com/gomlx/gomlx/pkg/core/graph"
 	"github.com/spf13/cobra"
 
-	"github.com/varpath/varpath/lib/backend"
+	"github.com/varpath/varpath/internal/backend"
 )
 
 // prerequisites are the programs that set-up uses. Any one of a row's commands will do.

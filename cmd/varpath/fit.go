@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/varpath/varpath/lib/backend"
+	"github.com/varpath/varpath/internal/backend"
 	"github.com/varpath/varpath/lib/progress"
 	"github.com/varpath/varpath/lib/regress"
 )

@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sys/cpu"
 
+	"github.com/varpath/varpath/internal/backend"
 	kernelsetup "github.com/varpath/varpath/kernel-setup"
-	"github.com/varpath/varpath/lib/backend"
 )
 
 func newSetupCommand() *cobra.Command {

@@ -14,10 +14,10 @@ import (
 	"github.com/gomlx/onnx-gomlx/onnx"
 	"github.com/gomlx/onnx-gomlx/onnx/parser"
 
-	"github.com/varpath/varpath/lib/backend"
+	"github.com/varpath/varpath/internal/backend"
+	"github.com/varpath/varpath/internal/engine"
+	"github.com/varpath/varpath/internal/variables"
 	"github.com/varpath/varpath/lib/dataset"
-	"github.com/varpath/varpath/lib/internal/engine"
-	"github.com/varpath/varpath/lib/internal/variables"
 	"github.com/varpath/varpath/lib/ou"
 	"github.com/varpath/varpath/lib/process"
 )

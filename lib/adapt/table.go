@@ -10,8 +10,8 @@ import (
 	"github.com/gomlx/gomlx/pkg/core/dtypes"
 	"github.com/gomlx/gomlx/pkg/core/graph"
 
+	"github.com/varpath/varpath/internal/engine"
 	"github.com/varpath/varpath/lib/dataset"
-	"github.com/varpath/varpath/lib/internal/engine"
 	"github.com/varpath/varpath/lib/ou"
 )
 

@@ -13,8 +13,8 @@ import (
 	"github.com/gomlx/gomlx/pkg/core/dtypes"
 	"github.com/gomlx/gomlx/pkg/core/tensors/numpy"
 
-	"github.com/varpath/varpath/lib/internal/engine"
-	"github.com/varpath/varpath/lib/internal/table"
+	"github.com/varpath/varpath/internal/engine"
+	"github.com/varpath/varpath/internal/table"
 	"github.com/varpath/varpath/lib/progress"
 )
 

@@ -14,9 +14,9 @@ import (
 	"github.com/gomlx/gomlx/pkg/core/tensors"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/varpath/varpath/internal/engine"
+	"github.com/varpath/varpath/internal/seed"
 	"github.com/varpath/varpath/lib/dataset"
-	"github.com/varpath/varpath/lib/internal/engine"
-	"github.com/varpath/varpath/lib/internal/seed"
 )
 
 // MaxSamples is the most samples for one input.

@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/varpath/varpath/lib/internal/device"
-	"github.com/varpath/varpath/lib/internal/walk"
+	"github.com/varpath/varpath/internal/device"
+	"github.com/varpath/varpath/internal/walk"
 	"github.com/varpath/varpath/lib/ou"
 	"github.com/varpath/varpath/lib/solver"
 )

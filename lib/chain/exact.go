@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/varpath/varpath/lib/internal/walk"
+	"github.com/varpath/varpath/internal/walk"
 )
 
 // Quadrature holds the settings of Exact. Its zero value is the default.

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/varpath/varpath/lib/internal/device"
-	"github.com/varpath/varpath/lib/internal/walk"
+	"github.com/varpath/varpath/internal/device"
+	"github.com/varpath/varpath/internal/walk"
 	"github.com/varpath/varpath/lib/mechanism"
 	"github.com/varpath/varpath/lib/ou"
 )

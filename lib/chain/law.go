@@ -7,8 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/varpath/varpath/lib/internal/misuse"
-	"github.com/varpath/varpath/lib/internal/walk"
+	"github.com/varpath/varpath/internal/misuse"
+	"github.com/varpath/varpath/internal/walk"
 	"github.com/varpath/varpath/lib/metric"
 )
 

@@ -13,8 +13,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/varpath/varpath/internal/walk"
 	"github.com/varpath/varpath/lib/dataset"
-	"github.com/varpath/varpath/lib/internal/walk"
 	"github.com/varpath/varpath/lib/ou"
 	"github.com/varpath/varpath/lib/process"
 	"github.com/varpath/varpath/lib/solver"

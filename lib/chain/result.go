@@ -5,9 +5,9 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/varpath/varpath/internal/misuse"
+	"github.com/varpath/varpath/internal/walk"
 	"github.com/varpath/varpath/lib/dataset"
-	"github.com/varpath/varpath/lib/internal/misuse"
-	"github.com/varpath/varpath/lib/internal/walk"
 	"github.com/varpath/varpath/lib/mechanism"
 )
 

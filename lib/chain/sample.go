@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/varpath/varpath/lib/internal/seed"
-	"github.com/varpath/varpath/lib/internal/walk"
+	"github.com/varpath/varpath/internal/seed"
+	"github.com/varpath/varpath/internal/walk"
 )
 
 // MaxSamples is the most samples for one input.

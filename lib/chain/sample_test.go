@@ -14,7 +14,7 @@ import (
 	"github.com/gomlx/gomlx/pkg/core/graph"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/varpath/varpath/lib/backend"
+	"github.com/varpath/varpath/internal/backend"
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/mechanism"

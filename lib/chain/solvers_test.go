@@ -5,7 +5,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/varpath/varpath/lib/backend"
+	"github.com/varpath/varpath/internal/backend"
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/ou"

@@ -10,8 +10,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/varpath/varpath/lib/internal/device"
-	"github.com/varpath/varpath/lib/internal/seed"
+	"github.com/varpath/varpath/internal/device"
+	"github.com/varpath/varpath/internal/seed"
 	"github.com/varpath/varpath/lib/solver"
 )
 

@@ -20,8 +20,8 @@ import (
 
 	"gonum.org/v1/plot"
 
-	"github.com/varpath/varpath/lib/chart/internal/render"
-	"github.com/varpath/varpath/lib/internal/misuse"
+	"github.com/varpath/varpath/internal/misuse"
+	"github.com/varpath/varpath/internal/render"
 )
 
 // Figure is one panel or a [Grid] of them. Its methods change it and return it.

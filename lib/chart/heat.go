@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/varpath/varpath/lib/chart/internal/render"
+	"github.com/varpath/varpath/internal/render"
 )
 
 // Heat draws z[i][j] as a cell at (x[i], y[j]), from light to dark, with a labelled colour bar.

@@ -9,7 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/varpath/varpath/lib/chart/internal/render"
+	"github.com/varpath/varpath/internal/render"
 )
 
 // add checks that the series have equal lengths and finite values, and adds a copy of l.

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/varpath/varpath/lib/chart/internal/render"
+	"github.com/varpath/varpath/internal/render"
 	"github.com/varpath/varpath/lib/mechanism"
 	"github.com/varpath/varpath/lib/metric"
 )

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/varpath/varpath/lib/chart/internal/render"
-	"github.com/varpath/varpath/lib/internal/atomicfile"
+	"github.com/varpath/varpath/internal/atomicfile"
+	"github.com/varpath/varpath/internal/render"
 )
 
 // PNG renders the figure, of at most 50 megapixels, or returns the first mistake made in building it.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/varpath/varpath/lib/internal/misuse"
+	"github.com/varpath/varpath/internal/misuse"
 )
 
 // Set is a list of examples in the data's own units: row i of X goes with row i of Y.

@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/varpath/varpath/lib/internal/misuse"
+	"github.com/varpath/varpath/internal/misuse"
 )
 
 // Scale is the mean and standard deviation of each column. Its methods panic on values that do not fit it.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/varpath/varpath/internal/overall"
 	"github.com/varpath/varpath/lib/chart"
-	"github.com/varpath/varpath/lib/internal/overall"
 	"github.com/varpath/varpath/lib/metric"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/solver"

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/varpath/varpath/internal/overall"
 	"github.com/varpath/varpath/lib/chart"
-	"github.com/varpath/varpath/lib/internal/overall"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/process"
 	"github.com/varpath/varpath/lib/scorenet"

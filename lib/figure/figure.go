@@ -9,8 +9,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/varpath/varpath/internal/atomicfile"
 	"github.com/varpath/varpath/lib/chart"
-	"github.com/varpath/varpath/lib/internal/atomicfile"
 	"github.com/varpath/varpath/lib/progress"
 	"github.com/varpath/varpath/lib/study"
 )

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/varpath/varpath/lib/internal/atomicfile"
+	"github.com/varpath/varpath/internal/atomicfile"
 	"github.com/varpath/varpath/lib/progress"
 	"github.com/varpath/varpath/lib/study"
 )

@@ -4,7 +4,7 @@ import (
 	"context"
 	"math"
 
-	"github.com/varpath/varpath/lib/internal/overall"
+	"github.com/varpath/varpath/internal/overall"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/study"
 )

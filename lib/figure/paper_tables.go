@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/varpath/varpath/internal/overall"
 	"github.com/varpath/varpath/lib/chart"
-	"github.com/varpath/varpath/lib/internal/overall"
 	"github.com/varpath/varpath/lib/metric"
 	"github.com/varpath/varpath/lib/study"
 )

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/varpath/varpath/internal/overall"
 	"github.com/varpath/varpath/lib/chart"
-	"github.com/varpath/varpath/lib/internal/overall"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/study"
 )

@@ -11,8 +11,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/plot"
 
+	"github.com/varpath/varpath/internal/overall"
 	"github.com/varpath/varpath/lib/chart"
-	"github.com/varpath/varpath/lib/internal/overall"
 	"github.com/varpath/varpath/lib/mechanism"
 	"github.com/varpath/varpath/lib/metric"
 	"github.com/varpath/varpath/lib/oracle"

@@ -6,9 +6,9 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/varpath/varpath/internal/walk"
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/dataset"
-	"github.com/varpath/varpath/lib/internal/walk"
 	"github.com/varpath/varpath/lib/ou"
 	"github.com/varpath/varpath/lib/progress"
 	"github.com/varpath/varpath/lib/solver"

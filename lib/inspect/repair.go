@@ -13,9 +13,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/varpath/varpath/internal/device"
+	"github.com/varpath/varpath/internal/seed"
 	"github.com/varpath/varpath/lib/dataset"
-	"github.com/varpath/varpath/lib/internal/device"
-	"github.com/varpath/varpath/lib/internal/seed"
 	"github.com/varpath/varpath/lib/ou"
 	"github.com/varpath/varpath/lib/progress"
 )

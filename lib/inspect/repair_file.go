@@ -6,8 +6,8 @@ import (
 	"io"
 	"os"
 
+	"github.com/varpath/varpath/internal/atomicfile"
 	"github.com/varpath/varpath/lib/chart"
-	"github.com/varpath/varpath/lib/internal/atomicfile"
 	"github.com/varpath/varpath/lib/process"
 )
 

@@ -13,10 +13,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/varpath/varpath/internal/misuse"
+	"github.com/varpath/varpath/internal/walk"
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/dataset"
-	"github.com/varpath/varpath/lib/internal/misuse"
-	"github.com/varpath/varpath/lib/internal/walk"
 )
 
 // Limits on the held-out rows.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/gomlx/gomlx/pkg/core/graph"
 
+	"github.com/varpath/varpath/internal/density"
+	"github.com/varpath/varpath/internal/seed"
 	"github.com/varpath/varpath/lib/dataset"
-	"github.com/varpath/varpath/lib/internal/density"
-	"github.com/varpath/varpath/lib/internal/seed"
 	"github.com/varpath/varpath/lib/ou"
 )
 

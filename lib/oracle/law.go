@@ -11,8 +11,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/varpath/varpath/internal/misuse"
 	"github.com/varpath/varpath/lib/dataset"
-	"github.com/varpath/varpath/lib/internal/misuse"
 	"github.com/varpath/varpath/lib/ou"
 )
 

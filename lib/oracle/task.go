@@ -10,9 +10,9 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/varpath/varpath/internal/misuse"
+	"github.com/varpath/varpath/internal/seed"
 	"github.com/varpath/varpath/lib/dataset"
-	"github.com/varpath/varpath/lib/internal/misuse"
-	"github.com/varpath/varpath/lib/internal/seed"
 )
 
 // Task is a regression problem: x is uniform on [Min, Max], and y given x follows Law(x).

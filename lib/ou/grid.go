@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/varpath/varpath/lib/internal/misuse"
+	"github.com/varpath/varpath/internal/misuse"
 )
 
 // The defaults of a Schedule. δ and ρ are the paper's; it gives no T, and 10 is our reading.

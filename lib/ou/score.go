@@ -5,7 +5,7 @@ import (
 
 	"github.com/gomlx/gomlx/pkg/core/graph"
 
-	"github.com/varpath/varpath/lib/internal/misuse"
+	"github.com/varpath/varpath/internal/misuse"
 )
 
 // Score is a conditional score field s(t, y, x) (equation 3), written as a GoMLX graph.

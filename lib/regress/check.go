@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/varpath/varpath/internal/learner"
+	"github.com/varpath/varpath/internal/pipeline"
+	"github.com/varpath/varpath/internal/table"
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/dataset"
-	"github.com/varpath/varpath/lib/internal/table"
 	"github.com/varpath/varpath/lib/ou"
-	"github.com/varpath/varpath/lib/regress/internal/learner"
-	"github.com/varpath/varpath/lib/regress/internal/pipeline"
 	"github.com/varpath/varpath/lib/solver"
 )
 

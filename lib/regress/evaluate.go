@@ -7,10 +7,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/varpath/varpath/lib/internal/seed"
-	"github.com/varpath/varpath/lib/internal/table"
+	"github.com/varpath/varpath/internal/pipeline"
+	"github.com/varpath/varpath/internal/seed"
+	"github.com/varpath/varpath/internal/table"
 	"github.com/varpath/varpath/lib/metric"
-	"github.com/varpath/varpath/lib/regress/internal/pipeline"
 )
 
 // Scores say how well one target was predicted. Apart from Coverage, lower is better.

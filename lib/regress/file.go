@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/varpath/varpath/lib/internal/atomicfile"
-	"github.com/varpath/varpath/lib/regress/internal/pipeline"
+	"github.com/varpath/varpath/internal/atomicfile"
+	"github.com/varpath/varpath/internal/pipeline"
 )
 
 // FileVersion is the version of the model files that this release writes. It reads all up to this one.

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/varpath/varpath/lib/regress/internal/pipeline"
+	"github.com/varpath/varpath/internal/pipeline"
 )
 
 var newFixture = flag.Bool("new-fixture", false, "write the fixture of a new FileVersion")

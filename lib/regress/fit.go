@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/varpath/varpath/internal/pipeline"
 	"github.com/varpath/varpath/lib/dataset"
-	"github.com/varpath/varpath/lib/regress/internal/pipeline"
 )
 
 // Limits on a fit.

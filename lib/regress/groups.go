@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/varpath/varpath/internal/pipeline"
+	"github.com/varpath/varpath/internal/table"
 	"github.com/varpath/varpath/lib/dataset"
-	"github.com/varpath/varpath/lib/internal/table"
 	"github.com/varpath/varpath/lib/progress"
-	"github.com/varpath/varpath/lib/regress/internal/pipeline"
 )
 
 // A held-out error is honest only if the row is as new to the learners as later rows will be. So rows that

@@ -1,8 +1,8 @@
 package regress
 
 import (
-	"github.com/varpath/varpath/lib/internal/misuse"
-	"github.com/varpath/varpath/lib/regress/internal/pipeline"
+	"github.com/varpath/varpath/internal/misuse"
+	"github.com/varpath/varpath/internal/pipeline"
 )
 
 // Law is the predicted law of one target at one row, in the target's own units.

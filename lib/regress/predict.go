@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/varpath/varpath/internal/pipeline"
+	"github.com/varpath/varpath/internal/table"
 	"github.com/varpath/varpath/lib/chain"
-	"github.com/varpath/varpath/lib/internal/table"
 	"github.com/varpath/varpath/lib/ou"
-	"github.com/varpath/varpath/lib/regress/internal/pipeline"
 	"github.com/varpath/varpath/lib/scorenet"
 	"github.com/varpath/varpath/lib/solver"
 )

@@ -9,11 +9,11 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/varpath/varpath/internal/pipeline"
+	"github.com/varpath/varpath/internal/seed"
+	"github.com/varpath/varpath/internal/table"
 	"github.com/varpath/varpath/lib/dataset"
-	"github.com/varpath/varpath/lib/internal/seed"
-	"github.com/varpath/varpath/lib/internal/table"
 	"github.com/varpath/varpath/lib/progress"
-	"github.com/varpath/varpath/lib/regress/internal/pipeline"
 )
 
 // prepare encodes a table, and decides which of its rows are fitted, how often, and which are held out together.

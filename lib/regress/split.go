@@ -9,8 +9,8 @@ import (
 
 	"gonum.org/v1/gonum/mathext/prng"
 
+	"github.com/varpath/varpath/internal/table"
 	"github.com/varpath/varpath/lib/dataset"
-	"github.com/varpath/varpath/lib/internal/table"
 )
 
 // MaxSplit is the greatest index of a split.

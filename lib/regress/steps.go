@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/varpath/varpath/internal/learner"
+	"github.com/varpath/varpath/internal/pipeline"
 	"github.com/varpath/varpath/lib/progress"
-	"github.com/varpath/varpath/lib/regress/internal/learner"
-	"github.com/varpath/varpath/lib/regress/internal/pipeline"
 	"github.com/varpath/varpath/lib/solver"
 )
 

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/varpath/varpath/internal/misuse"
+	"github.com/varpath/varpath/internal/pipeline"
+	"github.com/varpath/varpath/internal/table"
 	"github.com/varpath/varpath/lib/dataset"
-	"github.com/varpath/varpath/lib/internal/misuse"
-	"github.com/varpath/varpath/lib/internal/table"
 	"github.com/varpath/varpath/lib/progress"
-	"github.com/varpath/varpath/lib/regress/internal/pipeline"
 )
 
 // Table is rows of cells under named columns. It never changes, and goroutines may share it.

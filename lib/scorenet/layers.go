@@ -6,8 +6,8 @@ import (
 
 	"github.com/gomlx/gomlx/pkg/core/graph"
 
-	"github.com/varpath/varpath/lib/internal/engine"
-	"github.com/varpath/varpath/lib/internal/seed"
+	"github.com/varpath/varpath/internal/engine"
+	"github.com/varpath/varpath/internal/seed"
 )
 
 // Positions in the list of weight matrices. The trunk's first layer acts on the concatenation

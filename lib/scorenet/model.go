@@ -11,10 +11,10 @@ import (
 	"github.com/gomlx/gomlx/pkg/core/shapes"
 	"github.com/gomlx/gomlx/pkg/ml/context"
 
+	"github.com/varpath/varpath/internal/engine"
+	"github.com/varpath/varpath/internal/seed"
+	"github.com/varpath/varpath/internal/variables"
 	"github.com/varpath/varpath/lib/dataset"
-	"github.com/varpath/varpath/lib/internal/engine"
-	"github.com/varpath/varpath/lib/internal/seed"
-	"github.com/varpath/varpath/lib/internal/variables"
 	"github.com/varpath/varpath/lib/ou"
 	"github.com/varpath/varpath/lib/process"
 )

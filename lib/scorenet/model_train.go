@@ -9,8 +9,8 @@ import (
 	mlcontext "github.com/gomlx/gomlx/pkg/ml/context"
 	"github.com/gomlx/gomlx/pkg/ml/train"
 
+	"github.com/varpath/varpath/internal/engine"
 	"github.com/varpath/varpath/lib/dataset"
-	"github.com/varpath/varpath/lib/internal/engine"
 )
 
 // TrainModel is [Train] for a network of your own. It stores nothing: study.Lab.TrainModel is the stored, resumable form.

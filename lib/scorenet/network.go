@@ -6,9 +6,9 @@ import (
 
 	"github.com/gomlx/gomlx/pkg/core/graph"
 
+	"github.com/varpath/varpath/internal/engine"
+	"github.com/varpath/varpath/internal/misuse"
 	"github.com/varpath/varpath/lib/dataset"
-	"github.com/varpath/varpath/lib/internal/engine"
-	"github.com/varpath/varpath/lib/internal/misuse"
 	"github.com/varpath/varpath/lib/ou"
 	"github.com/varpath/varpath/lib/process"
 )

@@ -9,8 +9,8 @@ import (
 	"github.com/gomlx/gomlx/pkg/core/graph"
 	"github.com/gomlx/gomlx/pkg/core/tensors"
 
+	"github.com/varpath/varpath/internal/engine"
 	"github.com/varpath/varpath/lib/dataset"
-	"github.com/varpath/varpath/lib/internal/engine"
 	"github.com/varpath/varpath/lib/ou"
 )
 

@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/varpath/varpath/lib/internal/engine"
+	"github.com/varpath/varpath/internal/engine"
 	"github.com/varpath/varpath/lib/ou"
 )
 

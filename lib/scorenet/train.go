@@ -11,9 +11,9 @@ import (
 	"github.com/gomlx/gomlx/pkg/core/graph"
 	"github.com/gomlx/gomlx/pkg/core/tensors"
 
+	"github.com/varpath/varpath/internal/engine"
+	"github.com/varpath/varpath/internal/seed"
 	"github.com/varpath/varpath/lib/dataset"
-	"github.com/varpath/varpath/lib/internal/engine"
-	"github.com/varpath/varpath/lib/internal/seed"
 )
 
 // shardRows is the number of noised examples whose activations stay in a core's cache.

@@ -14,9 +14,9 @@ import (
 
 	"github.com/janpfeifer/gonb/gonbui"
 
-	"github.com/varpath/varpath/lib/backend"
+	"github.com/varpath/varpath/internal/backend"
+	"github.com/varpath/varpath/internal/engine"
 	"github.com/varpath/varpath/lib/chart"
-	"github.com/varpath/varpath/lib/internal/engine"
 	"github.com/varpath/varpath/lib/progress"
 )
 

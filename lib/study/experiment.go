@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/varpath/varpath/lib/internal/key"
+	"github.com/varpath/varpath/internal/key"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/scorenet"
 )

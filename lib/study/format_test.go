@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/varpath/varpath/lib/internal/store"
+	"github.com/varpath/varpath/internal/store"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/progress"
 )

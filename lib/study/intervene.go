@@ -9,8 +9,8 @@ import (
 	"github.com/gomlx/gomlx/pkg/core/graph"
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/varpath/varpath/internal/misuse"
 	"github.com/varpath/varpath/lib/chain"
-	"github.com/varpath/varpath/lib/internal/misuse"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/ou"
 )

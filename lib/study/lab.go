@@ -12,9 +12,9 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/varpath/varpath/lib/backend"
-	"github.com/varpath/varpath/lib/internal/misuse"
-	"github.com/varpath/varpath/lib/internal/store"
+	"github.com/varpath/varpath/internal/backend"
+	"github.com/varpath/varpath/internal/misuse"
+	"github.com/varpath/varpath/internal/store"
 )
 
 // Lab is a budget and a store.

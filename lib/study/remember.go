@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/varpath/varpath/lib/internal/key"
-	"github.com/varpath/varpath/lib/internal/store"
+	"github.com/varpath/varpath/internal/key"
+	"github.com/varpath/varpath/internal/store"
 	"github.com/varpath/varpath/lib/progress"
 )
 

@@ -9,9 +9,9 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/varpath/varpath/lib/internal/engine"
-	"github.com/varpath/varpath/lib/internal/key"
-	"github.com/varpath/varpath/lib/internal/store"
+	"github.com/varpath/varpath/internal/engine"
+	"github.com/varpath/varpath/internal/key"
+	"github.com/varpath/varpath/internal/store"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/scorenet"
 )

@@ -3,8 +3,8 @@ package study
 import (
 	"hash/crc32"
 
+	"github.com/varpath/varpath/internal/seed"
 	"github.com/varpath/varpath/lib/dataset"
-	"github.com/varpath/varpath/lib/internal/seed"
 	"github.com/varpath/varpath/lib/oracle"
 )
 

@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/varpath/varpath/lib/internal/overall"
+	"github.com/varpath/varpath/internal/overall"
 	"github.com/varpath/varpath/lib/oracle"
 )
 

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/varpath/varpath/internal/engine"
+	"github.com/varpath/varpath/internal/key"
+	"github.com/varpath/varpath/internal/store"
 	"github.com/varpath/varpath/lib/baseline"
 	"github.com/varpath/varpath/lib/dataset"
-	"github.com/varpath/varpath/lib/internal/engine"
-	"github.com/varpath/varpath/lib/internal/key"
-	"github.com/varpath/varpath/lib/internal/store"
 	"github.com/varpath/varpath/lib/progress"
 	"github.com/varpath/varpath/lib/scorenet"
 )

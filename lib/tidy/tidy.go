@@ -10,10 +10,10 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/varpath/varpath/internal/version"
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/chart"
 	"github.com/varpath/varpath/lib/dataset"
-	"github.com/varpath/varpath/lib/internal/version"
 	"github.com/varpath/varpath/lib/mechanism"
 	"github.com/varpath/varpath/lib/solver"
 )
