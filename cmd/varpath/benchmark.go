@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/varpath/varpath/internal/table"
 	"github.com/varpath/varpath/lib/chart"
 	"github.com/varpath/varpath/lib/metric"
 	"github.com/varpath/varpath/lib/progress"
@@ -47,7 +48,7 @@ A folder stands for its .txt, .data, .csv, .tsv and .xlsx files.`,
 					return usageErrorf("--splits takes numbers from 0 to %d, and not %d", regress.MaxSplit, split)
 				}
 			}
-			files, err := tableFiles(args)
+			files, err := table.Files(args)
 			if err != nil {
 				return err
 			}
@@ -68,33 +69,8 @@ A folder stands for its .txt, .data, .csv, .tsv and .xlsx files.`,
 	cmd.Flags().StringVar(&b.models, "models", "", "a `folder` that keeps the fitted models; those already in it are used again")
 	cmd.Flags().Uint64Var(&b.settings.Seed, "seed", 0, "decides everything that is random, apart from the splits")
 	cmd.Flags().Float64Var(&b.settings.Effort, "effort", 1, "multiplies the numbers of trees and of training steps")
+	writesInto(cmd, "models", "*.model")
 	return cmd
-}
-
-func tableFiles(paths []string) (files []string, err error) {
-	for _, path := range paths {
-		if info, err := os.Stat(path); err != nil {
-			return nil, err
-		} else if !info.IsDir() {
-			files = append(files, path)
-			continue
-		}
-		entries, err := os.ReadDir(path)
-		if err != nil {
-			return nil, err
-		}
-		before := len(files)
-		for _, entry := range entries {
-			switch strings.ToLower(filepath.Ext(entry.Name())) {
-			case ".txt", ".data", ".csv", ".tsv", ".xlsx":
-				files = append(files, filepath.Join(path, entry.Name()))
-			}
-		}
-		if len(files) == before {
-			return nil, fmt.Errorf("%s holds no .txt, .data, .csv, .tsv or .xlsx file", path)
-		}
-	}
-	return files, nil
 }
 
 // run returns one file's row of the results.

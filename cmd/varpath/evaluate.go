@@ -71,6 +71,7 @@ variances can be trusted. Use rows that fit did not see: a model looks far bette
 	shared.addTo(cmd)
 	cmd.Flags().StringVar(&plot, "plot", "", "a .png or .pdf `file` for calibration plots")
 	cmd.Flags().StringVar(&by, "by", "", "a `column`: gives the coverage for each of its values")
+	writes(cmd, "plot")
 	return cmd
 }
 

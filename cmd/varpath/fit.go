@@ -1,10 +1,7 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -35,8 +32,8 @@ After Ctrl-C the same command resumes. A fit that fails leaves an existing model
 			if !(settings.Effort > 0 && settings.Effort <= regress.MaxEffort) {
 				return usageErrorf("--effort %g must be above 0 and at most %d", settings.Effort, regress.MaxEffort)
 			}
-			if err := checkModelPath(model, args[0]); err != nil {
-				return err
+			if model == "" {
+				return usageErrorf("--model needs a file name")
 			}
 			table, err := readTable(cmd, args[0], format, regress.Read, regress.ReadFile)
 			if err != nil {
@@ -70,6 +67,7 @@ After Ctrl-C the same command resumes. A fit that fails leaves an existing model
 	addFormatFlags(cmd, &format)
 	cmd.MarkFlagsMutuallyExclusive("group", "time")
 	requireFlags(cmd, "target", "model")
+	writes(cmd, "model")
 	return cmd
 }
 
@@ -82,31 +80,6 @@ func rejoin(given, names []string) []string {
 		}
 	}
 	return given
-}
-
-// checkModelPath finds out before a long fit, and not after it, that its result cannot or must not be written.
-func checkModelPath(model, data string) error {
-	if model == "" {
-		return usageErrorf("--model needs a file name")
-	}
-	if existing, err := os.Stat(model); err == nil {
-		if source, err := os.Stat(data); err == nil && os.SameFile(existing, source) {
-			return usageErrorf("--model %s is the data file, which it would overwrite", model)
-		}
-		if !existing.Mode().IsRegular() {
-			return usageErrorf("--model %s is not a plain file", model)
-		}
-	}
-	// Saving makes the folders that are missing, so try the nearest one that is there.
-	for folder := filepath.Dir(model); ; folder = filepath.Dir(folder) {
-		probe, err := os.CreateTemp(folder, ".partial-*")
-		if err == nil {
-			return errors.Join(probe.Close(), os.Remove(probe.Name()))
-		}
-		if !errors.Is(err, fs.ErrNotExist) || folder == filepath.Dir(folder) {
-			return fmt.Errorf("the model cannot be written in %s: %w", folder, errors.Unwrap(err))
-		}
-	}
 }
 
 // checkpointFolder is empty on a machine with no cache folder, where a fit works but cannot resume.

@@ -60,6 +60,7 @@ func (f *modelFlags) addTo(cmd *cobra.Command) {
 	flags.Uint64Var(&f.solving.Seed, "seed", 0, "decides the random draws")
 	addFormatFlags(cmd, &f.format)
 	requireFlags(cmd, "model")
+	reads(cmd, "model")
 }
 
 // open checks the flags, and reads the model and the table.

@@ -85,13 +85,13 @@ func TestAFailedCommandChangesNothing(t *testing.T) {
 		{exitFailure, `"height"`, []string{"fit", data, "--target", "height", "--model", model}},
 		{exitUsage, "overwrite", []string{"fit", data, "--target", "x", "--model", data}},
 		{exitUsage, "not a plain file", []string{"fit", data, "--target", "x", "--model", dir}},
-		{exitFailure, "cannot be written", []string{"fit", data, "--target", "x", "--model", filepath.Join(data, "m")}},
+		{exitUsage, "cannot be written", []string{"fit", data, "--target", "x", "--model", filepath.Join(data, "m")}},
 		{exitUsage, "target", []string{"fit", data, "--model", model}},
 		{exitFailure, "cut short", []string{"predict", data, "--model", model}},
 		{exitFailure, "sun", []string{"predict", data, "--model", fixture}},
 		{exitUsage, "between 0 and 1", []string{"predict", data, "--model", fixture, "--quantiles", "5,95"}},
 		{exitUsage, "expint", []string{"predict", data, "--model", fixture, "--solver", "rk4"}},
-		{exitUsage, ".png or .pdf", []string{"evaluate", data, "--model", fixture, "--plot", data}},
+		{exitUsage, ".png or .pdf", []string{"evaluate", data, "--model", fixture, "--plot", filepath.Join(dir, "plot.gif")}},
 		{exitFailure, "holds no", []string{"benchmark", t.TempDir()}},
 	} {
 		if out, said := varpathSays(t, c.status, c.args...); out != "" || !strings.Contains(said, c.phrase) {

@@ -74,6 +74,8 @@ The response must be a single number.`,
 	addFormatFlags(cmd, &f.format)
 	cmd.MarkFlagsOneRequired("inputs", "held-out")
 	cmd.MarkFlagsRequiredTogether("held-out", "out")
+	reads(cmd, "inputs", "held-out")
+	writesInto(cmd, "out", "report.html", ".report.html", "restart.csv", "repair.csv", "repair.json")
 	return cmd
 }
 

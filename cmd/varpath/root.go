@@ -72,10 +72,12 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 
 	// Cobra's errors have no type. Those that come before a command starts are about its usage.
 	started := false
-	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
-		started = err == nil
-		return err
+	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
+		if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
+			return err
+		}
+		started = true
+		return checkFiles(cmd, args)
 	}
 
 	meter := newMeter(stderr)

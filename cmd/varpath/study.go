@@ -23,6 +23,7 @@ func labFlags(cmd *cobra.Command) func() (*study.Lab, error) {
 		"how to fill the paper's gaps: log-noise, literal, dropout, or another of figures/readings.csv (default "+
 			"$VARPATH_READING, or dropout)")
 	cmd.Flags().StringVar(&options.Store, "store", "", "folder for networks and results (default $VARPATH_STORE, or in the cache)")
+	writesInto(cmd, "store")
 	_ = cmd.RegisterFlagCompletionFunc("budget",
 		cobra.FixedCompletions([]string{"smoke", "standard", "paper"}, cobra.ShellCompDirectiveNoFileComp))
 	return func() (*study.Lab, error) {
@@ -140,6 +141,7 @@ for --reading log-noise, which "make figures" selects. Anything else trains for 
 	open := labFlags(cmd)
 	out := cmd.Flags().String("out", "", "folder to write to (default figures, or figures-BUDGET for another budget than standard;\n"+
 		"a checkout's figures stand for the log-noise reading, so there another goes to figures-READING)")
+	writesInto(cmd, "out", "README.md")
 	var export figure.Export
 	cmd.Flags().StringVar(&export.Figures, "figure-format", "", "export figures as pdf (the default), svg or png, into figures-export")
 	cmd.Flags().StringVar(&export.Tables, "table-format", "", "export tables as tex (the default), md or csv")

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/varpath/varpath/internal/table"
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/chart"
 	"github.com/varpath/varpath/lib/dataset"
@@ -53,6 +54,7 @@ deviations over the splits. The ratio is the predicted variance over the squared
 		"readings of the paper, calibrated or calibrated-small")
 	cmd.Flags().StringVar(&options.Budget, "budget", "", "smoke, standard or paper (default standard)")
 	cmd.Flags().StringVar(&options.Store, "store", "", "the `folder` that keeps the networks (default: in the cache)")
+	writesInto(cmd, "store")
 	return cmd
 }
 
@@ -76,7 +78,7 @@ func (s survey) run(ctx context.Context, paths []string, out io.Writer) error {
 	if slices.ContainsFunc(s.splits, func(split int) bool { return split < 0 || split > regress.MaxSplit }) {
 		return usageErrorf("--splits takes numbers from 0 to %d", regress.MaxSplit)
 	}
-	files, err := tableFiles(paths)
+	files, err := table.Files(paths)
 	if err != nil {
 		return err
 	}
