@@ -20,6 +20,7 @@ import (
 	"github.com/varpath/varpath/lib/backend"
 	"github.com/varpath/varpath/lib/baseline"
 	"github.com/varpath/varpath/lib/chain"
+	"github.com/varpath/varpath/lib/chain/plain"
 	"github.com/varpath/varpath/lib/chart"
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/figure"
@@ -58,6 +59,7 @@ var functions = []any{
 	metric.VarianceMSE, metric.Wasserstein,
 	oracle.Mix, oracle.MixtureTasks, oracle.MultiNormal, oracle.Named, oracle.Normal, oracle.PaperTasks,
 	ou.CheckInterval, ou.Decay, ou.Moments, ou.NoiseSD, ou.NoiseVar, ou.Perturb,
+	plain.Algorithm1, plain.Algorithm2,
 	process.All,
 	progress.Notify, progress.Report, progress.With,
 	regress.CalibrationPlot, regress.Fit, regress.FromColumns, regress.Load, regress.Read, regress.ReadFile, regress.ReadSplits,

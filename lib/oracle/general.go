@@ -3,7 +3,6 @@ package oracle
 import (
 	"errors"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"sync"
 
@@ -115,7 +114,9 @@ func (g General) Score(scale dataset.Scale) ou.Score {
 		}
 		n, row := len(law), make([]float64, 3*len(law))
 		for j, c := range law.Standardize(scale) {
-			row[j], row[n+j], row[2*n+j] = math.Log(max(c.Weight, 1e-300)), c.Mean[0], c.Cov[0][0]
+			row[j] = logWeight(c)
+			row[n+j] = c.Mean[0]
+			row[2*n+j] = c.Cov[0][0]
 		}
 		known.Store(fmt.Sprint(x), row)
 		return row, nil

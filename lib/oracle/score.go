@@ -1,80 +1,36 @@
 package oracle
 
 import (
-	"fmt"
 	"math"
 
-	"github.com/gomlx/gomlx/pkg/core/graph"
-
-	"github.com/varpath/varpath/lib/dataset"
+	"github.com/varpath/varpath/internal/misuse"
 	"github.com/varpath/varpath/lib/ou"
 )
 
-// Score returns the true score s*(t, y, x) of the task, with y standardized by a scale:
-// pass the YScale of the data that the network to be compared was trained on.
-func (t Task) Score(scale dataset.Scale) ou.Score {
-	dim := max(1, len(scale.Mean))
-	return ou.Score{
-		Dim: dim,
-		Condition: func(x []float64) ([]float64, error) {
-			if err := dataset.CheckRow(x, 1); err != nil {
-				return nil, err
+// Field returns the true score s*(t, y) of a scalar law, in plain arithmetic (D.2). [Task.Score] is the same for XLA.
+//
+// At time t each component is N(a·μ, a²σ² + ϑ²), whose score is −(y − a·μ) / (a²σ² + ϑ²).
+// The mixture's score is the average of those, each weighted by its chance of having produced y.
+func (l Law) Field() func(t, y float64) float64 {
+	misuse.Check(l.Validate())
+	misuse.If(l.Dim() != 1, "a plain score needs a scalar response, and this law has %d coordinates", l.Dim())
+	return func(t, y float64) float64 {
+		score := 0.0
+		logTotal := math.Inf(-1) // in logarithms, because far from the mean every density underflows
+		for _, c := range l {
+			mean, variance := ou.Moments(t, c.Mean[0], c.Cov[0][0])
+			pull := -(y - mean) / variance
+			if len(l) == 1 {
+				return pull
 			}
-			law, err := t.lawAt(x[0])
-			if err != nil {
-				return nil, err
-			}
-			if err := scale.Validate(law.Dim()); err != nil {
-				return nil, fmt.Errorf("the scale does not fit task %q: %w", t.Name, err)
-			}
-			return law.Standardize(scale).parameters(), nil
-		},
-		Graph: func(q ou.Query) *graph.Node { return mixtureScore(q, dim) },
-	}
-}
-
-// parameters lists, for each component, its log weight, mean, principal variances and axes.
-func (l Law) parameters() []float64 {
-	var row []float64
-	for _, c := range l {
-		variances, axes := c.axes()
-		row = append(row, math.Log(max(c.Weight, 1e-300)))
-		row = append(append(row, c.Mean...), variances...)
-		for _, axis := range axes {
-			row = append(row, axis...)
+			logDensity := logWeight(c) + (pull*(y-mean)-math.Log(variance))/2
+			logTotal = max(logTotal, logDensity) + math.Log1p(math.Exp(-math.Abs(logTotal-logDensity)))
+			chance := math.Exp(logDensity - logTotal) // among the components so far
+			score += chance * (pull - score)
 		}
+		return score
 	}
-	return row
 }
 
-// mixtureScore is the average of the components' scores, each weighted by its chance of having produced y.
-func mixtureScore(q ou.Query, dim int) *graph.Node {
-	parameters, next := q.PerRow(q.X), 0
-	take := func(n int) *graph.Node {
-		next += n
-		return graph.Slice(parameters, graph.AxisRange(), graph.AxisRange(next-n, next))
-	}
-	var scores, logDensities []*graph.Node
-	for next < parameters.Shape().Dim(1) {
-		logWeight, mean, variances, axes := take(1), take(dim), take(dim), take(dim*dim)
-		score, logDensity := gaussianScore(q.T, q.Y, mean, variances, graph.Reshape(axes, -1, dim, dim))
-		scores, logDensities = append(scores, score), append(logDensities, graph.Add(logWeight, logDensity))
-	}
-	if len(scores) == 1 {
-		return scores[0]
-	}
-	chances := graph.Softmax(graph.Concatenate(logDensities, 1), 1)
-	return graph.ReduceSum(graph.Mul(graph.InsertAxes(chances, -1), graph.Stack(scores, 1)), 1)
-}
-
-// gaussianScore is s* = −(y − a·μ) / (a²σ² + ϑ²) of D.2, taken along each principal axis.
-// It also returns log p_t(y) up to a constant.
-func gaussianScore(t, y, mean, variances, axes *graph.Node) (score, logDensity *graph.Node) {
-	a := graph.Exp(graph.MulScalar(t, -0.5))
-	spread := graph.Add(graph.Mul(graph.Square(a), variances), graph.OneMinus(graph.Square(a)))
-	offset := graph.ReduceSum(graph.Mul(axes, graph.InsertAxes(graph.Sub(y, graph.Mul(a, mean)), 1)), 2)
-	pull := graph.Neg(graph.Div(offset, spread))
-	score = graph.ReduceSum(graph.Mul(axes, graph.InsertAxes(pull, -1)), 1)
-	logDensity = graph.MulScalar(graph.ReduceSum(graph.Sub(graph.Mul(offset, pull), graph.Log(spread)), 1), 0.5)
-	return score, graph.InsertAxes(logDensity, -1)
-}
+// logWeight is finite even for a component with no weight.
+func logWeight(c Component) float64 { return math.Log(max(c.Weight, 1e-300)) }

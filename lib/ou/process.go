@@ -19,7 +19,7 @@ func NoiseSD(t float64) float64 { return math.Sqrt(NoiseVar(t)) }
 func Perturb(t, y0, z float64) float64 { return Decay(t)*y0 + NoiseSD(t)*z }
 
 // Moments returns the mean and variance of Y_t, given those of Y_0.
-func Moments(t, mean, variance float64) (float64, float64) {
+func Moments(t, mean, variance float64) (meanAtT, varianceAtT float64) {
 	a := Decay(t)
 	return a * mean, a*a*variance + NoiseVar(t)
 }

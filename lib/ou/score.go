@@ -61,9 +61,11 @@ func (q Query) PerRow(perInput *graph.Node) *graph.Node {
 // Plus returns the score s(t, y, x) + term(t, y): the way to plant a known error in an oracle.
 func (s Score) Plus(term func(t, y *graph.Node) *graph.Node) Score {
 	misuse.If(term == nil, "the term to add to the score is nil")
-	if base := s.Graph; base != nil {
-		s.Graph = func(q Query) *graph.Node { return graph.Add(base(q), term(q.T, q.Y)) }
+	base := s.Graph
+	if base == nil {
+		return s // Validate reports it
 	}
+	s.Graph = func(q Query) *graph.Node { return graph.Add(base(q), term(q.T, q.Y)) }
 	return s
 }
 
