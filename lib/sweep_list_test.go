@@ -51,6 +51,7 @@ var functions = []any{
 	dataset.CheckRow, dataset.Column, dataset.Identity, dataset.New, dataset.Rows, dataset.ScaleOf,
 	figure.Names, figure.Write,
 	inspect.Fit, inspect.Judge, inspect.Load, inspect.Restart,
+	mechanism.Attribute,
 	mechanism.Account, mechanism.Decompose, mechanism.DecomposeAll, mechanism.DecomposeMatrix, mechanism.KLProxy,
 	mechanism.MonteCarloFloor, mechanism.Regimes, mechanism.SplitTransport, mechanism.Summarize,
 	metric.AcrossRuns, metric.BinQICE, metric.Binned, metric.CRPS, metric.Correlate, metric.Coverage, metric.CoverageQICE,
@@ -108,6 +109,8 @@ var samples = []any{
 	func() *mlcontext.Context { return mlcontext.New() },
 	func() *scorenet.Custom { return must(scorenet.NewCustom(data(), linear, recipe())) },
 	func() solver.Solver { return solver.EM },
+	pair,
+	func() mechanism.Attribution { return must(mechanism.Attribute(must(pair().Steps()))) },
 	func() figure.Export { return figure.Export{} },
 
 	recipe,
@@ -166,6 +169,11 @@ var (
 func data() dataset.Splits   { return must(oracle.Sine.Draw(sizes, 1)) }
 func score() ou.Score        { return oracle.Sine.Score(dataset.Identity(1)) }
 func picture() *chart.Figure { return chart.New("", "", "").HLine("", 1).Size(2, 2).DPI(36) }
+
+func pair() mechanism.Pair {
+	return mechanism.Pair{Learned: func(_, y float64) float64 { return -y / 2 }, True: func(_, y float64) float64 { return -y },
+		Solver: solver.EM, Grid: ou.Grid{0.25, 0.5, 0.75}}
+}
 
 func linear(ctx *mlcontext.Context, _, y, _ *graph.Node) *graph.Node {
 	return mllayers.Dense(ctx, y, true, 1)
