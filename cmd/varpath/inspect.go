@@ -1,33 +1,16 @@
 package main
 
 import (
-	"context"
-	"fmt"
-	"slices"
-	"strconv"
-
 	"github.com/spf13/cobra"
 
-	"github.com/varpath/varpath/lib/adapt"
-	"github.com/varpath/varpath/lib/chart"
-	"github.com/varpath/varpath/lib/process"
 	"github.com/varpath/varpath/lib/regress"
-	"github.com/varpath/varpath/lib/solver"
 )
 
-// standardSolvers are a first-order, a second-order and a multistep ODE sampler, and one with noise.
-var standardSolvers = []string{"euler", "heun", "dpm++2m", "dpm++2m-sde"}
-
 type inspectFlags struct {
-	process, head, spacing       string
-	inputs, heldOut, target, out string
-	solvers, columns             []string
-	steps                        int
-	seed                         uint64
-	yMean, ySD                   float64
-	schedule                     process.Schedule
-	onnx                         adapt.ONNX
-	format                       regress.Format
+	samplerFlags
+	heldOut, target, out string
+	seed                 uint64
+	format               regress.Format
 }
 
 func newInspectCommand() *cobra.Command {
@@ -48,25 +31,7 @@ The response must be a single number.`,
 		RunE:    func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&f.process, "process", "", "ou, vp, cosine, sub-vp, ve or flow (required for ONNX; a table's default is ou)")
-	flags.StringVar(&f.head, "head", "",
-		"score, noise, -noise, denoiser, v, velocity or edm (required for ONNX; a table's default is score)")
-	flags.StringVar(&f.inputs, "inputs", "", "a `file` with a row for each x, or - for standard input")
-	flags.StringSliceVar(&f.columns, "columns", nil, "the `columns` that make x, in the model's order (default: all but the target)")
-	flags.StringSliceVar(&f.solvers, "solver", nil, "the `solvers`, named as for predict (default euler,heun,dpm++2m,dpm++2m-sde)")
-	flags.IntVar(&f.steps, "steps", 32, "the number of steps")
-	flags.Float64Var(&f.schedule.From, "from", 0,
-		"where sampling starts, in the process's own time (default: the usual, or a table's last)")
-	flags.Float64Var(&f.schedule.To, "to", 0, "where it ends (default: the usual, or a table's first)")
-	flags.StringVar(&f.spacing, "spacing", "", "uniform, edm or log-snr (default: uniform, and edm for ou and ve)")
-	flags.Float64Var(&f.yMean, "y-mean", 0, "the mean that standardized the model's y")
-	flags.Float64Var(&f.ySD, "y-sd", 1, "the standard deviation that did")
-	flags.Float64SliceVar(&f.onnx.XScale.Mean, "x-mean", nil, "the `means` that standardize x for an ONNX model")
-	flags.Float64SliceVar(&f.onnx.XScale.SD, "x-sd", nil, "the standard `deviations` that do")
-	flags.StringVar(&f.onnx.T, "t-name", "t", "the ONNX model's input for the time")
-	flags.StringVar(&f.onnx.Y, "y-name", "y", "its input for y")
-	flags.StringVar(&f.onnx.X, "x-name", "x", "its input for x")
-	flags.Float64Var(&f.onnx.TimeScale, "time-scale", 1, "multiplies the time for an ONNX model that counts it in steps")
+	f.addSamplerFlags(cmd)
 	flags.StringVar(&f.heldOut, "held-out", "", "a `file` of rows that the model was not trained on: its inputs and the target")
 	flags.StringVar(&f.target, "target", "", "the response's `column`")
 	flags.StringVar(&f.out, "out", "", "the `folder` for the report")
@@ -77,73 +42,4 @@ The response must be a single number.`,
 	reads(cmd, "inputs", "held-out")
 	writesInto(cmd, "out", "report.html", ".report.html", "restart.csv", "repair.csv", "repair.json")
 	return cmd
-}
-
-func (f *inspectFlags) run(cmd *cobra.Command, path string) error {
-	if f.steps < 1 || f.steps > regress.MaxSteps {
-		return usageErrorf("--steps %d must be from 1 to %d", f.steps, regress.MaxSteps)
-	}
-	m, err := f.open(cmd, path)
-	if err != nil {
-		return err
-	}
-	if len(f.solvers) == 0 {
-		f.solvers = m.standard
-	}
-	solvers, err := named(m.process, f.solvers)
-	if err != nil {
-		return usageError{err}
-	}
-	var names []string
-	var results chart.Table
-	if f.inputs != "" {
-		table, err := m.read(cmd, f.inputs)
-		if err != nil {
-			return err
-		}
-		if results, err = predictions(cmd.Context(), m, table, solvers); err != nil {
-			return err
-		}
-		names = table.Names()
-	}
-	if f.heldOut != "" {
-		if err := f.report(cmd, m, solvers, names); err != nil {
-			return err
-		}
-	}
-	if f.inputs == "" {
-		return nil
-	}
-	text, err := results.CSV()
-	if err == nil {
-		_, err = cmd.OutOrStdout().Write(text)
-	}
-	return err
-}
-
-// named returns solvers under the names that they were asked for by.
-func named(on process.Process, names []string) ([]solver.Solver, error) {
-	var solvers []solver.Solver
-	for i, name := range names {
-		s, err := solver.NamedOn(on, name)
-		if err != nil {
-			return nil, err
-		} else if slices.Contains(names[:i], name) {
-			return nil, fmt.Errorf("the solver %q is given twice", name)
-		}
-		s.Name = name
-		solvers = append(solvers, s)
-	}
-	return solvers, nil
-}
-
-func predictions(ctx context.Context, m inspected, table *regress.Table, solvers []solver.Solver) (chart.Table, error) {
-	means, variances, err := m.predict(ctx, table, solvers)
-	results := chart.Table{Header: []string{"row", "solver", "mean", "var"}}
-	for i := 0; i < table.Len() && err == nil; i++ {
-		for s, method := range solvers {
-			results.Rows = append(results.Rows, []any{i + 1, method.Name, strconv.FormatFloat(means[s][i], 'g', 10, 64), variances[s][i]})
-		}
-	}
-	return results, err
 }
