@@ -29,8 +29,8 @@ type Budget struct {
 	Seed uint64
 	// Reading names the reading that [Budget.Under] applied. It is empty for [Dropout].
 	Reading string
-	// readingSeed is that reading's Seed.
-	readingSeed uint64
+	// ReadingSeed is that reading's Seed.
+	ReadingSeed uint64
 
 	// Network is the score network's recipe. XsinxNetwork replaces it on Xsinx-Hetero (Table 7).
 	Network, XsinxNetwork scorenet.Recipe

@@ -81,7 +81,7 @@ func (b Budget) Under(r Reading) Budget {
 		}
 	}
 	b.Reading, b.Schedule, b.FixedSplits, b.ClipMoves = r.Name, r.Schedule, r.FixedSplits, r.StepClip == ClipMoves
-	b.readingSeed = r.Seed
+	b.ReadingSeed = r.Seed
 	if r == Dropout {
 		b.Reading = ""
 	}

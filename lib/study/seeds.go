@@ -24,7 +24,7 @@ func (b Budget) dataSeed(task oracle.Task, run int) uint64 {
 func (b Budget) runSeed(task oracle.Task, run int) uint64 {
 	switch {
 	case b.FixedSplits:
-		return seed.New(b.Seed+b.readingSeed, seed.Run, int(crc32.ChecksumIEEE([]byte(task.Name))), run).Uint64()
+		return seed.New(b.Seed+b.ReadingSeed, seed.Run, int(crc32.ChecksumIEEE([]byte(task.Name))), run).Uint64()
 	case b.Seed != 0:
 		return seed.New(b.Seed, seed.Run, 0, run).Uint64()
 	}
