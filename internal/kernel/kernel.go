@@ -18,33 +18,31 @@ func End(y []float64) Outlook { return Outlook{Mean: y, Var: make([]float64, len
 
 // Back turns the outlook after the step into the outlook before it, by the law of total variance.
 // This is the backward pass of the attribution and of the restart curve alike.
-func (k Kernel) Back(after Outlook) Outlook {
+func (k Kernel) Back(after Outlook) Outlook { return k.BackInto(Outlook{}, after) }
+
+// BackInto is Back in the memory of a spent outlook.
+func (k Kernel) BackInto(spent, after Outlook) Outlook {
 	n := len(k.Moved)
-	memory := make([]float64, 3*n)
-	// Squares are taken about the first value at each point, so that a narrow law loses no digits.
-	first, shift, square := memory[:n:n], memory[n:2*n:2*n], memory[2*n:]
-	perScale, start := 1/k.To.Scale, 0
+	means := append(spent.Mean[:0], make([]float64, n)...)
+	variances := append(spent.Var[:0], make([]float64, n)...)
+	perScale, total, start := 1/k.To.Scale, 0.0, 0
 	for r, weight := range k.Noise.Weight {
-		offset, cell := k.SD*k.Noise.Z[r]-k.To.Centre, start
+		total += weight
+		share := weight / total
+		offset := k.SD*k.Noise.Z[r] - k.To.Centre
+		start = k.To.cell((k.Moved[0]+offset)*perScale, start)
+		cell := start
 		for j, moved := range k.Moved {
 			z := (moved + offset) * perScale
 			cell = k.To.cell(z, cell)
-			if j == 0 {
-				start = cell
-			}
 			mean, variance := after.at(&k.To.Axis, z, cell)
-			if r == 0 {
-				first[j] = mean
-			}
-			shift[j] += weight * (mean - first[j])
-			square[j] += weight * (variance + (mean-first[j])*(mean-first[j]))
+			// Welford's update, by which a narrow law loses no digits.
+			distance := mean - means[j]
+			means[j] += share * distance
+			variances[j] += weight * (variance + (1-share)*distance*distance)
 		}
 	}
-	for j := range first {
-		first[j] += shift[j]
-		square[j] -= shift[j] * shift[j]
-	}
-	return Outlook{Mean: first, Var: square}
+	return Outlook{Mean: means, Var: variances}
 }
 
 // at interpolates by a cubic. In and past the outermost cells it goes on as for a linear score.

@@ -14,35 +14,29 @@ func raises(steps []solver.Tableau) bool {
 }
 
 // noisyPast says that a solver's state is more than a function of one number, so that nodes cannot carry it.
-func noisyPast(steps []solver.Tableau) bool {
-	return memory(steps) > 0 && slices.ContainsFunc(steps, func(s solver.Tableau) bool { return s.Noise > 0 })
+func noisyPast(steps []solver.Tableau) bool { return memory(steps) > 0 && noisy(steps) }
+
+func noisy(steps []solver.Tableau) bool {
+	return slices.ContainsFunc(steps, func(s solver.Tableau) bool { return s.Noise > 0 })
 }
 
 // inGroups runs most solvers in one walk, and those that raise y or need to be alone each in a walk of its own.
 func (p *Plan) inGroups(alone func([]solver.Tableau) bool, run func(*Plan) ([]Result, error)) ([]Result, error) {
-	groups := [][]int{nil}
+	var together []int
+	var groups [][]int
 	for s, steps := range p.Steps {
 		if raises(steps) || alone(steps) {
 			groups = append(groups, []int{s})
 		} else {
-			groups[0] = append(groups[0], s)
+			together = append(together, s)
 		}
 	}
+	if together != nil {
+		groups = slices.Insert(groups, 0, together)
+	}
 	results := make([]Result, len(p.Steps))
-	for _, group := range slices.DeleteFunc(groups, func(g []int) bool { return g == nil }) {
-		part := *p
-		part.Names, part.Steps = nil, nil
-		for _, s := range group {
-			part.Names, part.Steps = append(part.Names, p.Names[s]), append(part.Steps, p.Steps[s])
-		}
-		raised := raises(part.Steps[0])
-		if raised {
-			part.unfold()
-		}
-		found, err := run(&part)
-		if err == nil && raised {
-			err = found[0].fold(p.Grid)
-		}
+	for _, group := range groups {
+		found, err := run(p.only(group))
 		if err != nil {
 			return nil, err
 		}
@@ -53,13 +47,49 @@ func (p *Plan) inGroups(alone func([]solver.Tableau) bool, run func(*Plan) ([]Re
 	return results, nil
 }
 
+// only returns the plan for some of its solvers.
+func (p *Plan) only(solvers []int) *Plan {
+	part := *p
+	part.Names, part.Steps = nil, nil
+	for _, s := range solvers {
+		part.Names = append(part.Names, p.Names[s])
+		part.Steps = append(part.Steps, p.Steps[s])
+	}
+	return &part
+}
+
+// unfolded lets an engine that knows nothing of raises run a group with one.
+func unfolded(run func(*Plan) ([]Result, error)) func(*Plan) ([]Result, error) {
+	return func(p *Plan) ([]Result, error) {
+		if !raises(p.Steps[0]) {
+			return run(p)
+		}
+		grid := p.Grid
+		p.unfold()
+		results, err := run(p)
+		if err != nil {
+			return nil, err
+		}
+		return results, results[0].fold(grid)
+	}
+}
+
+// never is for an engine in which no solver needs to be alone.
+func never([]solver.Tableau) bool { return false }
+
+// raise returns the forward process from time t to where a step begins: y becomes decay·y + √noise·Z.
+func raise(step solver.Tableau, t float64) (decay, noise float64) {
+	return ou.Decay(step.Raised - t), ou.NoiseVar(step.Raised - t)
+}
+
 // unfold makes a step of its own of each raise: the forward process from t_k to the raised time.
 func (p *Plan) unfold() {
 	grid, steps := ou.Grid{p.Grid[0]}, []solver.Tableau{p.Steps[0][0]}
 	for k := 1; k < len(p.Grid); k++ {
-		step, raise := p.Steps[0][k], StayAt(p.Grid[k])
-		raise.Weights[0], raise.Noise = ou.Decay(step.Raised-p.Grid[k]), ou.NoiseVar(step.Raised-p.Grid[k])
-		grid, steps = append(grid, step.Raised, p.Grid[k]), append(steps, step, raise)
+		step, up := p.Steps[0][k], StayAt(p.Grid[k])
+		up.Weights[0], up.Noise = raise(step, p.Grid[k])
+		grid = append(grid, step.Raised, p.Grid[k])
+		steps = append(steps, step, up)
 	}
 	p.Grid, p.Steps = grid, [][]solver.Tableau{steps}
 }

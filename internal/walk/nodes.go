@@ -32,15 +32,23 @@ const (
 	maxNodes  = 1 << 17
 )
 
+// normalNodes returns n evenly spaced nodes for N(0, 1).
+func normalNodes(n int) cloud {
+	z := floats.Span(make([]float64, n), -reach, reach)
+	c := cloud{y: slices.Clone(z), unbias: 1, start: z, height: make([]float64, n)}
+	for i := range z {
+		c.height[i] = math.Exp(-z[i] * z[i] / 2)
+	}
+	c.weight = floats.ScaleTo(make([]float64, n), 1/floats.Sum(c.height), c.height)
+	return c
+}
+
 // normal returns nodes for N(mean, sd²).
 func (r rule) normal(mean, sd float64) cloud {
-	z := floats.Span(make([]float64, 2*int(reach*startNodesPerSD*r)+1), -reach, reach)
-	c := cloud{y: make([]float64, len(z)), weight: make([]float64, len(z)), unbias: 1, start: z}
-	for i := range z {
-		c.y[i], c.weight[i] = mean+sd*z[i], math.Exp(-z[i]*z[i]/2)
+	c := normalNodes(2*int(reach*startNodesPerSD*r) + 1)
+	for i, z := range c.start {
+		c.y[i] = mean + sd*z
 	}
-	c.height = slices.Clone(c.weight)
-	floats.Scale(1/floats.Sum(c.weight), c.weight)
 	return c
 }
 

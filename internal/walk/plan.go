@@ -51,6 +51,8 @@ type Result struct {
 	Final        []Nodes
 	Laws         [][]Nodes
 	Restarts     []Moments
+	// Attributions are indexed by the coordinate, and then the input.
+	Attributions [][]mechanism.Attribution
 	Sampled      bool
 }
 

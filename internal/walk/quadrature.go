@@ -37,12 +37,12 @@ const matchedSamples = 8192
 
 // Integrate runs the plan on quadrature nodes.
 func (p *Plan) Integrate(ctx context.Context, settings Quadrature) ([]Result, error) {
-	return p.inGroups(noisyPast, func(p *Plan) ([]Result, error) {
+	return p.inGroups(noisyPast, unfolded(func(p *Plan) ([]Result, error) {
 		if noisyPast(p.Steps[0]) {
 			return p.sample(ctx, Sampling{Samples: int(matchedSamples * settings.Resolution), Paths: true, matched: &settings})
 		}
 		return p.integrate(ctx, settings)
-	})
+	}))
 }
 
 func (p *Plan) allocateLaws(result *Result, settings Quadrature) {
@@ -73,14 +73,20 @@ func (p *Plan) integrate(ctx context.Context, settings Quadrature) ([]Result, er
 	nodes := int(settings.Resolution * LawNodes)
 	return results, p.walk(ctx, "quadrature", nodes, scoretable.Lattice{}, func(d *device.Device, b block) (method, []*track) {
 		q := &integrator{plan: p, settings: settings, device: d, block: b, results: results, doubtful: make([]bool, len(b.inputs))}
-		finer := 1 << (2 * b.level)
-		q.resolution = max(settings.Resolution, min(settings.Resolution*float64(finer), 16))
-		// A parabola's misfit falls with the cube of its width.
-		tolerance := exactTolerance / max(settings.Resolution*settings.Resolution*settings.Resolution, float64(finer))
-		table := scoretable.Settings{Tolerance: tolerance, Cells: finer * finer, Checks: max(p.checks(), scoretable.EnoughChecks*finer)}
+		resolution, table := p.refinement(b.level, settings.Resolution, exactTolerance)
+		q.resolution = resolution
 		q.mover = &tableMover{table: scoretable.New(d, b.inputs, table)}
 		return q, q.begin()
 	})
+}
+
+// refinement returns the resolution and the table of a walk at some level, from those of the first walk at resolution 1.
+func (p *Plan) refinement(level int, resolution, tolerance float64) (float64, scoretable.Settings) {
+	finer := 1 << (2 * level)
+	// A parabola's misfit falls with the cube of its width.
+	tolerance /= max(resolution*resolution*resolution, float64(finer))
+	table := scoretable.Settings{Tolerance: tolerance, Cells: finer * finer, Checks: max(p.checks(), scoretable.EnoughChecks*finer)}
+	return max(resolution, min(resolution*float64(finer), 16)), table
 }
 
 // integrator is the quadrature method for one block. Its tracks come in pairs: fine, then coarse.

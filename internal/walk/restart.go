@@ -10,6 +10,7 @@ import (
 
 	"github.com/varpath/varpath/internal/device"
 	"github.com/varpath/varpath/internal/engine"
+	"github.com/varpath/varpath/internal/kernel"
 	"github.com/varpath/varpath/internal/scoretable"
 	"github.com/varpath/varpath/lib/ou"
 	"github.com/varpath/varpath/lib/solver"
@@ -31,12 +32,14 @@ var restartNodes = func() []float64 {
 	return nodes
 }()
 
+var restartAxis = kernel.Nodes{Axis: kernel.NewAxis(restartNodes), Scale: 1}
+
 // Restart noises each input's target to every time, and lets the solvers finish from there. They must have no past.
 //
 // It walks down the grid to record where each step takes some fixed nodes. One pass back up then gives
 // the end's mean and variance as functions of y at every time, and so all restarts at once.
 func (p *Plan) Restart(ctx context.Context, targets []float64) ([]Result, error) {
-	return p.inGroups(func([]solver.Tableau) bool { return false }, func(p *Plan) ([]Result, error) {
+	return p.inGroups(never, unfolded(func(p *Plan) ([]Result, error) {
 		results := make([]Result, len(p.Steps))
 		for s := range results {
 			results[s].Restarts = make([]Moments, len(targets))
@@ -56,7 +59,7 @@ func (p *Plan) Restart(ctx context.Context, targets []float64) ([]Result, error)
 			}
 			return r, r.begin()
 		})
-	})
+	}))
 }
 
 type restarter struct {
@@ -102,104 +105,43 @@ func (r *restarter) record(ctx context.Context, k int, tracks []*track) error {
 	return ctx.Err()
 }
 
-// end is the mean and variance at t_0, given y at some time, at the nodes. For a linear score they are a line and a constant.
-type end struct{ mean, variance []float64 }
+// Rules for a long step's noise, and for a whole law. A short step's noise is small beside the scale of an outlook.
+var longStepRule, lawRule = kernel.Trapezoid(13), kernel.Trapezoid(49)
 
-// Gauss–Hermite rules for a step's noise, which is small beside the scale of an end, and an even rule for a whole law.
-var (
-	noRule     = normalRule{[]float64{0}, []float64{1}}
-	threePoint = normalRule{[]float64{-math.Sqrt(3), 0, math.Sqrt(3)}, []float64{1.0 / 6, 2.0 / 3, 1.0 / 6}}
-	evenRule   = newEvenRule(49)
-	coarseRule = newEvenRule(13)
-)
-
-type normalRule struct{ z, weight []float64 }
-
-func newEvenRule(n int) normalRule {
-	r := normalRule{floats.Span(make([]float64, n), -6, 6), make([]float64, n)}
-	for j, z := range r.z {
-		r.weight[j] = math.Exp(-z * z / 2)
+func stepRule(sd float64) kernel.Rule {
+	switch {
+	case sd == 0:
+		return kernel.Hermite(1)
+	case sd <= 0.7:
+		return kernel.Hermite(3)
+	default:
+		return longStepRule
 	}
-	floats.Scale(1/floats.Sum(r.weight), r.weight)
-	return r
 }
 
+// backwards is the attribution's backward pass. Where that averages each outlook over the oracle chain's law,
+// this averages it over the law of a held-out target, noised to the same time.
 func (r *restarter) backwards(input int, steps []solver.Tableau, moved [][]float32) (m Moments) {
-	n := len(restartNodes)
-	e, next := end{slices.Clone(restartNodes), make([]float64, n)}, end{make([]float64, n), make([]float64, n)}
-	add := func(centre, sd float64) {
-		mean, variance, _ := e.over(centre, sd, evenRule, n/2)
-		m.Mean, m.Var = append(m.Mean, mean), append(m.Var, max(0, variance))
+	outlook := kernel.End(slices.Clone(restartNodes))
+	var spent, end kernel.Outlook
+	restart := func(centre, sd float64) {
+		law := kernel.Kernel{To: restartAxis, Moved: []float64{centre}, SD: sd, Noise: lawRule}
+		end = law.BackInto(end, outlook)
+		m.Mean = append(m.Mean, end.Mean[0])
+		m.Var = append(m.Var, max(0, end.Var[0]))
 	}
+	step := kernel.Kernel{To: restartAxis, Moved: make([]float64, len(restartNodes))}
 	for k, t := range r.plan.Grid {
 		if k > 0 {
-			rule, sd, near := threePoint, math.Sqrt(steps[k].Noise), 0
-			if sd == 0 {
-				rule = noRule
-			} else if sd > 0.7 {
-				rule = coarseRule
-			}
 			for j, y := range moved[k] {
-				next.mean[j], next.variance[j], near = e.over(float64(y), sd, rule, near)
+				step.Moved[j] = float64(y)
 			}
-			e, next = next, e
+			step.SD = math.Sqrt(steps[k].Noise)
+			step.Noise = stepRule(step.SD)
+			outlook, spent = step.BackInto(spent, outlook), outlook
 		}
-		add(ou.Decay(t)*r.targets[input], ou.NoiseSD(t))
+		restart(ou.Decay(t)*r.targets[input], ou.NoiseSD(t))
 	}
-	add(r.plan.Start(input))
+	restart(r.plan.Start(input))
 	return m
-}
-
-// over returns the end's mean and variance when y is N(centre, sd²), by the law of total variance.
-// The search for y's place among the nodes starts at near, and the last result is where it ended.
-func (e end) over(centre, sd float64, rule normalRule, near int) (mean, variance float64, _ int) {
-	nodes, first, square := restartNodes, 0.0, 0.0
-	for n, z := range rule.z {
-		y := centre + sd*z
-		for near > 0 && y < nodes[near] {
-			near--
-		}
-		for near < len(nodes)-2 && y > nodes[near+1] {
-			near++
-		}
-		m, v := e.at(y, near)
-		if n == 0 {
-			first = m
-		}
-		w := rule.weight[n]
-		mean, square, variance = mean+w*(m-first), square+w*(m-first)*(m-first), variance+w*v
-	}
-	return first + mean, variance + max(0, square-mean*mean), near
-}
-
-// lagrange holds the denominators of the cubic through the four nodes around each cell, inverted.
-var lagrange = func() [][4]float64 {
-	all := make([][4]float64, len(restartNodes))
-	for j := 1; j < len(all)-2; j++ {
-		for a, x := range restartNodes[j-1 : j+3] {
-			all[j][a] = 1
-			for b, other := range restartNodes[j-1 : j+3] {
-				if b != a {
-					all[j][a] /= x - other
-				}
-			}
-		}
-	}
-	return all
-}()
-
-// at interpolates in cell j by a cubic, and in and past the outermost cells by a line.
-func (e end) at(y float64, j int) (mean, variance float64) {
-	nodes := restartNodes
-	if j == 0 || j == len(nodes)-2 {
-		share := (y - nodes[j]) / (nodes[j+1] - nodes[j])
-		return e.mean[j] + share*(e.mean[j+1]-e.mean[j]), e.variance[j]
-	}
-	x, m, v, l := (*[4]float64)(nodes[j-1:]), (*[4]float64)(e.mean[j-1:]), (*[4]float64)(e.variance[j-1:]), &lagrange[j]
-	a, b, c, d := y-x[0], y-x[1], y-x[2], y-x[3]
-	w0, w1, w2, w3 := b*c*d*l[0], a*c*d*l[1], a*b*d*l[2], a*b*c*l[3]
-	// It is the second moment that is interpolated, so that the variance survives where the end jumps between two modes.
-	mean = w0*m[0] + w1*m[1] + w2*m[2] + w3*m[3]
-	a, b, c, d = m[0]-mean, m[1]-mean, m[2]-mean, m[3]-mean
-	return mean, w0*(v[0]+a*a) + w1*(v[1]+b*b) + w2*(v[2]+c*c) + w3*(v[3]+d*d)
 }

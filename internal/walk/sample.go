@@ -12,7 +12,6 @@ import (
 	"github.com/varpath/varpath/internal/scoretable"
 	"github.com/varpath/varpath/internal/seed"
 	"github.com/varpath/varpath/lib/mechanism"
-	"github.com/varpath/varpath/lib/solver"
 )
 
 // MaxSamples is the most samples for one input.
@@ -38,7 +37,7 @@ const sampleTolerance = 1e-2
 
 // Sample runs the plan on samples. An input whose score a table misses is sampled again, in the end directly.
 func (p *Plan) Sample(ctx context.Context, settings Sampling) ([]Result, error) {
-	return p.inGroups(func([]solver.Tableau) bool { return false }, func(p *Plan) ([]Result, error) { return p.sample(ctx, settings) })
+	return p.inGroups(never, unfolded(func(p *Plan) ([]Result, error) { return p.sample(ctx, settings) }))
 }
 
 func (p *Plan) sample(ctx context.Context, settings Sampling) ([]Result, error) {
@@ -97,7 +96,7 @@ func (s *sampler) begin() []*track {
 	tracks := make([]*track, len(s.plan.Steps))
 	for n := range tracks {
 		tracks[n] = s.plan.newTrack(n, s.block)
-		s.noisy = s.noisy || slices.ContainsFunc(tracks[n].steps, func(step solver.Tableau) bool { return step.Noise > 0 })
+		s.noisy = s.noisy || noisy(tracks[n].steps)
 	}
 	s.streams = Matrix[rand.PCG](len(s.block.inputs), s.settings.Samples)
 	s.z = make([]float64, s.settings.Samples*s.plan.Score.Dim)

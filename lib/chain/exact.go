@@ -27,9 +27,9 @@ type Quadrature struct {
 // Nodes cannot carry a solver with both noise and a past. It gets 8,192 samples times the Resolution, and its result says so.
 // Their noise is made uncorrelated with the chain, so the moments are exact, with errors of 0, for a score that is linear in y.
 func Exact(ctx context.Context, problem Problem, settings Quadrature) ([]Result, error) {
-	resolution := cmp.Or(settings.Resolution, 1)
-	if !(resolution >= 1 && resolution <= 16) {
-		return nil, fmt.Errorf("the setting Resolution = %g must be from 1 to 16", resolution)
+	resolution, err := checkResolution(settings.Resolution)
+	if err != nil {
+		return nil, err
 	}
 	if problem.Score.Dim > 1 {
 		return nil, errors.New("quadrature needs a scalar response: use MonteCarlo for a vector")
@@ -45,4 +45,13 @@ func Exact(ctx context.Context, problem Problem, settings Quadrature) ([]Result,
 		return nil, err
 	}
 	return problem.results(plan.Integrate(ctx, walk.Quadrature{Resolution: resolution, Final: settings.Final, Laws: settings.Laws}))
+}
+
+// checkResolution also fills in the default.
+func checkResolution(resolution float64) (float64, error) {
+	resolution = cmp.Or(resolution, 1)
+	if !(resolution >= 1 && resolution <= 16) {
+		return 0, fmt.Errorf("the setting Resolution = %g must be from 1 to 16", resolution)
+	}
+	return resolution, nil
 }

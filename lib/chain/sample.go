@@ -57,8 +57,8 @@ func simulate(ctx context.Context, p Problem, settings walk.Sampling) ([]Result,
 	if settings.Paths {
 		minSamples, perChain = dim+1, 12*dim*dim*len(p.Grid)
 	}
-	if settings.Samples < minSamples || settings.Samples > MaxSamples {
-		return nil, fmt.Errorf("the setting Samples = %d must be from %d to %d", settings.Samples, minSamples, MaxSamples)
+	if err := checkSamples(settings.Samples, minSamples); err != nil {
+		return nil, err
 	}
 	if settings.Trajectories {
 		perChain += settings.Samples * dim * len(p.Grid)
@@ -68,4 +68,11 @@ func simulate(ctx context.Context, p Problem, settings walk.Sampling) ([]Result,
 		return nil, err
 	}
 	return p.results(plan.Sample(ctx, settings))
+}
+
+func checkSamples(samples, least int) error {
+	if samples < least || samples > MaxSamples {
+		return fmt.Errorf("the setting Samples = %d must be from %d to %d", samples, least, MaxSamples)
+	}
+	return nil
 }

@@ -15,6 +15,9 @@ type Ledger struct {
 	Learned, Oracle float64
 	// Parts[k] is step k's part of the gap. The parts add up to it.
 	Parts []float64
+	// Err[k] says how far the sum of the parts from k up may be off, so Err[0] is the gap's. chain.Attribute sets it:
+	// to the change under about half the nodes, or to a standard error.
+	Err []float64
 	// Map[k][j] is the piece of Parts[k] that arises at node j. A sampled account has none.
 	Map [][]float64
 }

@@ -1,0 +1,59 @@
+package device
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/gomlx/gomlx/pkg/core/graph"
+
+	"github.com/varpath/varpath/lib/ou"
+)
+
+// Splice returns a score that is second where a condition on t and y holds, and first elsewhere.
+// Its weights, condition and clock are those of the two, end to end. One input x and one time t show where they join.
+func Splice(first, second ou.Score, x []float64, t float64, where func(t, y *graph.Node) *graph.Node) (ou.Score, error) {
+	if where == nil {
+		return ou.Score{}, errors.New("there is no condition that says where to mend the score")
+	}
+	if second.Plain != nil {
+		return ou.Score{}, errors.New("the true score must be a graph, as a task's is, and not a plain Go function")
+	}
+	condition, conditionErr := first.Condition(x)
+	time, clockErr := Time(first, t)
+	if err := errors.Join(conditionErr, clockErr); err != nil {
+		return ou.Score{}, err
+	}
+	columns, ticks, weights := len(condition), len(time)-1, len(first.Weights)
+
+	spliced := ou.Score{Dim: first.Dim, Weights: slices.Concat(first.Weights, second.Weights)}
+	spliced.Condition = func(x []float64) ([]float64, error) {
+		head, headErr := first.Condition(x)
+		tail, tailErr := second.Condition(x)
+		if headErr == nil && len(head) != columns {
+			headErr = fmt.Errorf("the score describes it by %d numbers, and another input by %d", len(head), columns)
+		}
+		return slices.Concat(head, tail), errors.Join(headErr, tailErr)
+	}
+	if first.Clock != nil || second.Clock != nil {
+		spliced.Clock = func(t float64) ([]float64, error) {
+			head, headErr := Time(first, t)
+			tail, tailErr := Time(second, t)
+			return slices.Concat(head[1:], tail[1:]), errors.Join(headErr, tailErr)
+		}
+	}
+	if first.Plain != nil {
+		spliced.Plain = func(t float64, clock, y, condition []float64) []float64 {
+			return first.Plain(t, clock[:ticks], y, condition[:columns])
+		}
+	}
+	spliced.Graph = func(q ou.Query) *graph.Node {
+		head, tail := q, q
+		head.X = graph.Slice(q.X, graph.AxisRange(), graph.AxisRange(0, columns))
+		tail.X = graph.Slice(q.X, graph.AxisRange(), graph.AxisRangeToEnd(columns))
+		head.Weights, tail.Weights = q.Weights[:weights], q.Weights[weights:]
+		head.Clock, tail.Clock = q.Clock[:ticks], q.Clock[ticks:]
+		return graph.Where(where(q.T, q.Y), second.Graph(tail), first.Graph(head))
+	}
+	return spliced, nil
+}
