@@ -7,9 +7,10 @@ import (
 	"sort"
 )
 
-// At fixed (t, x) the score of a scalar response is a curve in y. The y axis is cut into fixed roots,
-// and a root is halved until a parabola fits each of its cells. The cells therefore depend on the
-// score alone, and not on which points, samples or solvers happened to ask for them.
+// At fixed (t, x) the score of a scalar response is a curve in y. The y axis is cut into fixed intervals, numbered from
+// zero in both directions. Each is called a root, because it is the root of a binary tree: it is halved, and its halves
+// again, until a parabola fits the score in every leaf. The leaves are the cells. They depend on the score alone,
+// and not on which points, samples or solvers happened to ask for them.
 const (
 	// rootWidth is no round number, so that evenly spaced modes cannot all hide between the nodes.
 	rootWidth = 1.2345
@@ -106,7 +107,8 @@ func (c *Curve) widen(low, high float64) (roots []int) {
 	}
 	for r := first; r < end; r++ {
 		if r < c.first || r >= c.end {
-			roots, c.buckets = append(roots, r), nil
+			roots = append(roots, r)
+			c.buckets = nil
 		}
 	}
 	c.first, c.end = first, end
@@ -144,7 +146,9 @@ func (c *Curve) At(dst, points []float64, coarse bool) []float64 {
 	for i := 0; i < len(points); {
 		y, p := points[i], 0
 		if b := y*(bucketsPerRoot/rootWidth) - origin; b >= 0 && int(b) < len(buckets) {
-			for p = int(buckets[int(b)]); y > pieces[p].high && p < len(pieces)-1; p++ {
+			p = int(buckets[int(b)])
+			for y > pieces[p].high && p < len(pieces)-1 {
+				p++
 			}
 		} else {
 			p = sort.Search(len(pieces)-1, func(p int) bool { return y <= pieces[p].high })

@@ -10,8 +10,9 @@ import (
 // It is no round number, so that evenly spaced features cannot all hide between the nodes.
 const latticeStep = 0.015432
 
-// Lattice holds fixed nodes around inputs that are single numbers, so that neighbours can share the score's values.
-// Other inputs get the zero Lattice, which has none.
+// Lattice is an evenly spaced set of inputs x, its nodes, at which the score is evaluated in place of the real inputs.
+// Each real input lies among three nodes, and its score is interpolated from theirs, so neighbours share the cost.
+// The nodes are at fixed multiples of latticeStep. Inputs that are not single numbers get the zero Lattice, which has none.
 type Lattice struct {
 	// Nodes are further inputs for the device, to follow the problem's.
 	Nodes  [][]float64
@@ -36,7 +37,8 @@ func NewLattice(conditions [][]float64) (l Lattice) {
 		for n := range p.nodes {
 			x := (first + float64(n)) * latticeStep
 			if _, known := owners[x]; !known {
-				owners[x], l.Nodes = len(conditions)+len(l.Nodes), append(l.Nodes, []float64{x})
+				owners[x] = len(conditions) + len(l.Nodes)
+				l.Nodes = append(l.Nodes, []float64{x})
 			}
 			p.nodes[n] = owners[x]
 		}

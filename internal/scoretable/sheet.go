@@ -8,7 +8,8 @@ import (
 	"github.com/varpath/varpath/internal/device"
 )
 
-// Sheet is a table for inputs on a lattice. They share its strips, which are also quicker to look up than curves.
+// Sheet is a table over the plane of x and y, one layer for each time. It is made of strips at the nodes of a [Lattice].
+// The inputs between two nodes share their strips, which are also quicker to look up than curves.
 // Over a root where the score is not straight in x, an input has a strip of its own. So, as in a Table, a value
 // depends on the score alone. The audit is at the input itself, and so covers the interpolation in x too.
 type Sheet struct {
@@ -54,7 +55,8 @@ func (s *Sheet) Bound(i int, low, high float64) {
 
 // Want asks the next Fill for input i's score over a range of y.
 func (s *Sheet) Want(t float64, i int, low, high float64) {
-	if s.Bound(i, low, high); s.failed[i] {
+	s.Bound(i, low, high)
+	if s.failed[i] {
 		return
 	}
 	if s.layers[t] == nil {
@@ -66,7 +68,8 @@ func (s *Sheet) Want(t float64, i int, low, high float64) {
 		r.first = first
 	}
 	if first < r.first {
-		r.first, r.blends = first, append(make([]blend, r.first-first), r.blends...)
+		r.blends = append(make([]blend, r.first-first), r.blends...)
+		r.first = first
 	}
 	r.blends = append(r.blends, make([]blend, max(0, end-r.first-len(r.blends)))...)
 }
@@ -172,7 +175,8 @@ func (s *Sheet) AuditAfter(ctx context.Context, t float64) error {
 		var roots []int
 		for i, r := range l.rows {
 			for root := r.first; root < r.first+len(r.blends) && !s.failed[i]; root++ {
-				for s.addChecks(&c, l.moment, i, stripEdge(root), stripEdge(root+1)); len(roots) < len(c.Y); {
+				s.addChecks(&c, l.moment, i, stripEdge(root), stripEdge(root+1))
+				for len(roots) < len(c.Y) {
 					roots = append(roots, root)
 				}
 			}

@@ -35,7 +35,8 @@ func (s Settings) slack(root int) float64 {
 	return float64(int(1)<<beyond) * max(1, s.Far)
 }
 
-// strip is the score over one root, at evenly spaced y. Between them it is taken as a line.
+// strip is one narrow piece of a sheet: the score at one time and one x, over one root of the y axis.
+// It holds the values at evenly spaced y, and is a line between them, so a look-up needs no search.
 type strip struct {
 	values [stripCells + 1]float64
 	// bent says that lines do not follow the score.
@@ -105,7 +106,9 @@ func (b *Band) set(first int, blends []blend) {
 		for j := range cells {
 			high := from[j+1] + part.share*(to[j+1]-from[j+1])
 			slope := (high - low) * perWidth
-			cells[j], low, edge = [2]float64{low - slope*edge, slope}, high, edge+width
+			cells[j] = [2]float64{low - slope*edge, slope}
+			low = high
+			edge += width
 		}
 	}
 }
@@ -123,7 +126,8 @@ func (b *Band) At(dst, points []float64) bool {
 	}
 	dst = dst[:len(points)]
 	for i := 0; ; i++ {
-		if i += lookUp(dst[i:], points[i:], even, origin+first*stripCells); i == len(points) {
+		i += lookUp(dst[i:], points[i:], even, origin+first*stripCells)
+		if i == len(points) {
 			return true
 		}
 		if !(math.Abs(points[i]) <= coreLimit) {

@@ -1,4 +1,8 @@
 // Package scoretable tabulates a scalar response's score in y, and checks the table where it did not look.
+//
+// A chain asks for the score at thousands of points y with the same time and input, and a few dozen evaluations
+// of the network can serve them all. A [Table] holds a [Curve] in y for each time and input: read curve.go first.
+// A [Sheet] is the quicker kind for many inputs that are single numbers, in which neighbours share their evaluations.
 package scoretable
 
 import (

@@ -58,7 +58,8 @@ func (p *Plan) account(ctx context.Context, d *device.Device, b block, tr *track
 func (c *cloud) account(path *mechanism.Path, k int, noise, m, centre, j float64, regression bool) {
 	v, scoreMean := c.cov(c.y, m, c.y, m), c.mean(c.score)
 	path.Mean[k], path.Var[k] = m, v
-	path.ScoreVar[k], path.ScoreCov[k] = c.cov(c.score, scoreMean, c.score, scoreMean), c.cov(c.y, m, c.score, scoreMean)
+	path.ScoreVar[k] = c.cov(c.score, scoreMean, c.score, scoreMean)
+	path.ScoreCov[k] = c.cov(c.y, m, c.score, scoreMean)
 	if k == 0 {
 		return
 	}
@@ -74,8 +75,11 @@ func (c *cloud) account(path *mechanism.Path, k int, noise, m, centre, j float64
 		zetaVar += w * (zeta - zetaMean) * (zeta - zetaMean)
 		zetaCov += w * (zeta - zetaMean) * (c.y[i] - m)
 	}
-	path.J[k], path.Injected[k], path.Remainder[k] = j, noise, c.unbias*(zetaVar+2*j*zetaCov)
-	path.Centre[k], path.MeanRemainder[k] = centre, zetaMean
+	path.J[k] = j
+	path.Injected[k] = noise
+	path.Remainder[k] = c.unbias * (zetaVar + 2*j*zetaCov)
+	path.Centre[k] = centre
+	path.MeanRemainder[k] = zetaMean
 }
 
 // linearize returns, for each point, Φ followed by its Jacobian. The score's Jacobians come from automatic

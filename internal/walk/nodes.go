@@ -124,7 +124,9 @@ func (r rule) fillGaps(c *cloud, sd float64) {
 	n := len(c.start)
 	for i := 1; i < len(c.start); i++ {
 		if count := parts(i); count > 1 {
-			gaps, counts, n = append(gaps, i), append(counts, count), n+count-1
+			gaps = append(gaps, i)
+			counts = append(counts, count)
+			n += count - 1
 		}
 	}
 	if len(gaps) == 0 || n > maxNodes {

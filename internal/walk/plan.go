@@ -37,7 +37,8 @@ func NewPlan(score ou.Score, inputs [][]float64, solvers []solver.Solver, grid o
 			return nil, err
 		}
 		steps[0] = StayAt(grid[0])
-		plan.Names, plan.Steps = append(plan.Names, method.Name), append(plan.Steps, steps)
+		plan.Names = append(plan.Names, method.Name)
+		plan.Steps = append(plan.Steps, steps)
 	}
 	return plan, nil
 }

@@ -83,7 +83,8 @@ func (r *restarter) begin() (tracks []*track) {
 		for i := range tr.clouds {
 			tr.clouds[i] = cloud{y: restartNodes, weight: weights, unbias: 1}
 		}
-		tracks, r.moved = append(tracks, tr), append(r.moved, Matrix[[]float32](len(tr.clouds), len(r.plan.Grid)))
+		tracks = append(tracks, tr)
+		r.moved = append(r.moved, Matrix[[]float32](len(tr.clouds), len(r.plan.Grid)))
 	}
 	return tracks
 }

@@ -105,7 +105,8 @@ func (s *sampler) begin() []*track {
 		for j := range streams {
 			streams[j] = seed.Source(s.settings.Seed, seed.Chain, s.settings.FirstInput+s.block.inputs[i], j)
 		}
-		if s.draw(i); s.settings.matched != nil {
+		s.draw(i)
+		if s.settings.matched != nil {
 			decorrelate(s.z)
 		}
 		mean, sd := s.plan.Start(s.block.inputs[i])
@@ -150,7 +151,8 @@ func (s *sampler) inject(_ context.Context, k int, tracks []*track) error {
 		s.drawStep(i)
 		for _, tr := range tracks {
 			c := &tr.clouds[i]
-			if c.remember(tr.memory); s.settings.matched != nil {
+			c.remember(tr.memory)
+			if s.settings.matched != nil {
 				decorrelate(s.z, append([][]float64{c.moved}, c.past...)...)
 			}
 			floats.AddScaledTo(c.y, c.moved, math.Sqrt(tr.steps[k].Noise), s.z)

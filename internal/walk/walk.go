@@ -165,7 +165,8 @@ func (m *meter) add(units int) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	// Work that is done again is taken back, but the report never goes backwards or ends early.
-	if m.done += units; 100*m.done/m.total > m.percent && m.done < m.total {
+	m.done += units
+	if 100*m.done/m.total > m.percent && m.done < m.total {
 		m.percent = 100 * m.done / m.total
 		progress.Report(m.ctx, progress.Event{Task: m.task, Done: m.done, Total: m.total})
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/gomlx/gomlx/pkg/core/graph"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/dataset"
@@ -163,4 +164,9 @@ func TestTotalVariationTerms(t *testing.T) {
 		!strings.Contains(err.Error(), "without noise") {
 		t.Errorf("PF-ODE gave %v", err)
 	}
+}
+
+// varResidual is what equation 8 fails to explain.
+func varResidual(p mechanism.Path) []float64 {
+	return floats.SubTo(make([]float64, len(p.Var)), p.Var, must(p.PredictedVar()))
 }

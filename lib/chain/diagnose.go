@@ -3,13 +3,13 @@ package chain
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"reflect"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/varpath/varpath/internal/walk"
 	"github.com/varpath/varpath/lib/ou"
 	"github.com/varpath/varpath/lib/solver"
 )
@@ -59,27 +59,51 @@ func Diagnose(ctx context.Context, problem Problem, settings Sampling) ([]Diagno
 	if err := problem.Validate(); err != nil {
 		return nil, err
 	}
-	settings.Samples, settings.Trajectories = cmp.Or(settings.Samples, 2_000), false
-	if settings.Samples < 2 || settings.Samples > MaxSamples {
-		return nil, fmt.Errorf("the setting Samples = %d must be from 2 to %d", settings.Samples, MaxSamples)
+	settings.Samples = cmp.Or(settings.Samples, 2_000)
+	settings.Trajectories = false
+	if err := checkSamples(settings.Samples, 2); err != nil {
+		return nil, err
 	}
 	diagnoses := make([]Diagnosis, len(problem.Solvers))
-	sde, ode := problem.include(solver.EM), problem.include(solver.PFODE)
-	v, err := integrateTwice(ctx, problem)
-	sampled := err != nil
-	if sampled {
-		if v, err = sampleTwice(ctx, problem, settings); err != nil {
-			return nil, err
-		}
-	}
-	if v.slopes, err = slopeErrors(ctx, problem); err != nil {
+	sde := problem.include(solver.EM)
+	ode := problem.include(solver.PFODE)
+	v, slopes, err := problem.onTwoGrids(ctx, settings)
+	if err != nil {
 		return nil, err
 	}
 	for s := range diagnoses {
-		diagnoses[s] = v.diagnose(s, sde, ode, problem)
-		diagnoses[s].Solver, diagnoses[s].Sampled = problem.Solvers[s].Name, sampled || v.sampled != nil && v.sampled[s]
+		diagnoses[s] = problem.diagnose(v, slopes, s, sde, ode)
 	}
 	return diagnoses, nil
+}
+
+// onTwoGrids returns the variances on the grid and on its refinement, and the Slope of each coordinate.
+func (p Problem) onTwoGrids(ctx context.Context, settings Sampling) (v walk.TwoGrids, slopes []float64, _ error) {
+	halved := p
+	halved.Grid = ou.Grid{p.Grid[0]}
+	for k := 1; k < len(p.Grid); k++ {
+		halved.Grid = append(halved.Grid, (p.Grid[k-1]+p.Grid[k])/2, p.Grid[k])
+	}
+	given, givenErr := p.plan(0)
+	refined, refinedErr := halved.plan(0)
+	if err := cmp.Or(givenErr, refinedErr); err != nil {
+		return v, nil, err
+	}
+	err := p.checkSize(48 * len(p.Grid))
+	if err == nil {
+		v, err = given.IntegrateTwice(ctx, refined)
+	}
+	if err != nil {
+		if err := p.checkSize(settings.Samples * p.Score.Dim); err != nil {
+			return v, nil, err
+		}
+		v, err = given.SampleTwice(ctx, refined, settings.engine())
+	}
+	if err != nil {
+		return v, nil, err
+	}
+	slopes, err = given.SlopeErrors(ctx)
+	return v, slopes, err
 }
 
 // include returns a solver's position among the problem's, and adds it if it is missing.
@@ -91,40 +115,36 @@ func (p *Problem) include(wanted solver.Solver) int {
 		return s.Name == wanted.Name && reflect.DeepEqual(step, other)
 	})
 	if position < 0 {
-		position, p.Solvers = len(p.Solvers), append(slices.Clip(p.Solvers), wanted)
+		p.Solvers = append(slices.Clip(p.Solvers), wanted)
+		return len(p.Solvers) - 1
 	}
 	return position
-}
-
-// twoGrids holds variances at t_0 on a grid and on its refinement. The first index is the solver,
-// and the second runs over the coordinates of each input in turn.
-type twoGrids struct {
-	given, refined [][]float64
-	// slopes holds the Slope of each coordinate.
-	slopes []float64
-	// sampled, if it is set, marks the solvers that quadrature had to sample.
-	sampled []bool
 }
 
 // doubtWeight makes the median estimate match the median error on Xsinx-Hetero and Sine-Hetero.
 const doubtWeight = 0.2
 
-func (v twoGrids) diagnose(s, sde, ode int, p Problem) (d Diagnosis) {
-	n, dim := len(v.slopes), p.Score.Dim
+// diagnose judges solver s, with the solvers at the places sde and ode as references.
+func (p Problem) diagnose(v walk.TwoGrids, slopes []float64, s, sde, ode int) Diagnosis {
+	n, dim := len(slopes), p.Score.Dim
 	disagreement, drift, errs := make([]float64, n), make([]float64, n), make([]float64, n)
-	for j, slope := range v.slopes {
+	for j, slope := range slopes {
 		// EM's error halves with the step. Extrapolating log v keeps the reference positive.
-		reference := v.refined[sde][j] * v.refined[sde][j] / v.given[sde][j]
-		disagreement[j], drift[j] = v.given[s][j]/reference-1, math.Log(v.refined[ode][j]/reference)
+		reference := v.Refined[sde][j] * v.Refined[sde][j] / v.Given[sde][j]
+		disagreement[j] = v.Given[s][j]/reference - 1
+		drift[j] = math.Log(v.Refined[ode][j] / reference)
 		doubt := ou.NoiseVar(p.Grid[0])/reference + doubtWeight*(math.Abs(drift[j])+math.Abs(slope))/math.Sqrt(reference)
 		errs[j] = (1+math.Abs(disagreement[j]))*(1+doubt) - 1
 	}
+	d := Diagnosis{Solver: p.Solvers[s].Name, Sampled: v.Sampled[s]}
 	for first := 0; first < n; first += dim {
 		j := first + floats.MaxIdx(errs[first:first+dim])
-		d.Var, d.Error = append(d.Var, v.given[s][j]), append(d.Error, errs[j])
+		d.Var = append(d.Var, v.Given[s][j])
+		d.Error = append(d.Error, errs[j])
 		d.Disagreement = append(d.Disagreement, disagreement[j])
-		d.Refinement = append(d.Refinement, v.given[s][j]/v.refined[s][j]-1)
-		d.Drift, d.Slope = append(d.Drift, drift[j]), append(d.Slope, v.slopes[j])
+		d.Refinement = append(d.Refinement, v.Given[s][j]/v.Refined[s][j]-1)
+		d.Drift = append(d.Drift, drift[j])
+		d.Slope = append(d.Slope, slopes[j])
 	}
 	return d
 }

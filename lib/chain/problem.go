@@ -2,7 +2,7 @@
 //
 // [Algorithm1] and [Algorithm2] are the paper's, as plain loops: read them first. [Sample] and [MonteCarlo] do the
 // same for many inputs and solvers at once, on XLA. [Exact] returns the moment paths by quadrature, free of
-// sampling noise. [Diagnose] judges a solver's variances without an oracle.
+// sampling noise. [Attribute] says what made a solver's gap to the oracle, and [Diagnose] judges its variances without one.
 //
 // Responses, and so all results, are in standardized units.
 package chain
@@ -72,15 +72,23 @@ func (p Problem) plan(perChain int) (*walk.Plan, error) {
 	if err := p.Validate(); err != nil {
 		return nil, err
 	}
-	if size := float64(perChain) * float64(len(p.Solvers)) * float64(len(p.Inputs)); size > maxValues {
-		return nil, fmt.Errorf("the result would hold %.3g numbers, and the limit is %d: run fewer inputs at a time", size, maxValues)
+	if err := p.checkSize(perChain); err != nil {
+		return nil, err
 	}
 	plan, err := walk.NewPlan(p.Score, p.Inputs, p.Solvers, p.Grid)
 	if err != nil {
 		return nil, err
 	}
-	plan.Start, plan.Regression = p.start, p.Regression
+	plan.Start = p.start
+	plan.Regression = p.Regression
 	return plan, nil
+}
+
+func (p Problem) checkSize(perChain int) error {
+	if size := float64(perChain) * float64(len(p.Solvers)) * float64(len(p.Inputs)); size > maxValues {
+		return fmt.Errorf("the result would hold %.3g numbers, and the limit is %d: run fewer inputs at a time", size, maxValues)
+	}
+	return nil
 }
 
 // Validate names the first part of the problem that is missing or out of range.

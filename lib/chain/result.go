@@ -49,7 +49,8 @@ func (r Result) endpoint() (means, variances []float64) {
 		"the result's response is a vector, which has no single mean or variance: use Coordinate(j) first")
 	for i, path := range r.Paths {
 		misuse.If(len(path.Mean) == 0 || len(path.Var) == 0, "the result's path %d has no Mean or no Var", i)
-		means, variances = append(means, path.Mean[0]), append(variances, path.Var[0])
+		means = append(means, path.Mean[0])
+		variances = append(variances, path.Var[0])
 	}
 	for i, samples := range r.Samples {
 		misuse.If(len(samples) == 0, "the result has no samples at input %d", i)
@@ -57,7 +58,8 @@ func (r Result) endpoint() (means, variances []float64) {
 		if len(samples) == 1 {
 			variance = 0
 		}
-		means, variances = append(means, mean), append(variances, variance)
+		means = append(means, mean)
+		variances = append(variances, variance)
 	}
 	return means, variances
 }

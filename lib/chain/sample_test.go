@@ -70,7 +70,7 @@ func TestExactMatchesAMillionDirectSamples(t *testing.T) {
 	sampled := must(chain.MonteCarlo(t.Context(), p, chain.Sampling{Samples: 1_000_000, Seed: 1, Direct: true}))
 	for s, result := range must(chain.Exact(t.Context(), p, chain.Quadrature{})) {
 		exact, estimate := result.Paths[0], sampled[s].Paths[0]
-		for k, residual := range must(exact.VarResidual()) {
+		for k, residual := range varResidual(exact) {
 			near(t, result.Solver+"'s mean", exact.Mean[k], estimate.Mean[k], 4*estimate.MeanErr[k])
 			near(t, result.Solver+"'s variance", exact.Var[k], estimate.Var[k], 4*estimate.VarErr[k])
 			near(t, result.Solver+"'s residual", residual, 0, 1e-5*exact.Var[k])

@@ -210,7 +210,7 @@ func TestTheEnginesAgreeOnEverySampler(t *testing.T) {
 		if !(math.Abs(fast[s].Vars()[0]/sampled.Var[0]-1) < 2e-3 &&
 			math.Abs(path.Var[0]-sampled.Var[0]) < 4*math.Hypot(sampled.VarErr[0], path.VarErr[0])) ||
 			len(exact[s].Laws[0]) != 21 || len(fast[s].Trajectories[0]) != 21 || exact[s].Sampled && path.VarErr[0] == 0 ||
-			!(floats.Norm(must(path.VarResidual()), math.Inf(1)) < 1e-8) {
+			!(floats.Norm(varResidual(path), math.Inf(1)) < 1e-8) {
 			t.Errorf("%s: %g by quadrature, %g by the table and %g directly", method.Name, path.Var[0], fast[s].Vars()[0], sampled.Var[0])
 		}
 	}

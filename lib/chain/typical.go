@@ -6,13 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/varpath/varpath/internal/device"
-	"github.com/varpath/varpath/internal/seed"
-	"github.com/varpath/varpath/lib/solver"
+	"github.com/varpath/varpath/internal/walk"
 )
 
 // TypicalSet is the event of section B.2: the score's slope and the noise both stay within limits at every step.
@@ -51,7 +49,10 @@ func Typical(ctx context.Context, p Problem, samples int, randomSeed uint64, set
 			return nil, fmt.Errorf("typical set %d: %w", i, err)
 		}
 	}
-	traces, err := p.trace(ctx, plan.Steps[0], samples, randomSeed)
+	if slices.ContainsFunc(plan.Steps[0][1:], notGaussianStep) {
+		return nil, fmt.Errorf("the typical set needs a step A·y + B·s + σ·ξ with σ > 0, which %s lacks", p.Solvers[0].Name)
+	}
+	traces, err := plan.Trace(ctx, samples, randomSeed)
 	if err != nil {
 		return nil, err
 	}
@@ -82,13 +83,13 @@ func noiseRadius(steps int, risk float64) float64 {
 	return math.Sqrt(2 * math.Log(2*float64(steps)/risk))
 }
 
-func (set TypicalSet) measure(traces []trace) Typicality {
+func (set TypicalSet) measure(traces []walk.Trace) Typicality {
 	radius := noiseRadius(len(set.Eta)-1, set.NoiseRisk)
 	var transport, noise, both float64
 	for _, trace := range traces {
-		gentle, quiet := true, trace.loudest <= radius
+		gentle, quiet := true, trace.Loudest <= radius
 		for k := 1; k < len(set.Eta); k++ {
-			gentle = gentle && math.Abs(trace.slope[k]) <= 1+set.Eta[k]
+			gentle = gentle && math.Abs(trace.Slope[k]) <= 1+set.Eta[k]
 		}
 		if gentle {
 			transport++
@@ -103,44 +104,4 @@ func (set TypicalSet) measure(traces []trace) Typicality {
 	n := float64(len(traces))
 	return Typicality{EtaSum: floats.Sum(set.Eta[1:]), Radius: radius,
 		Transport: transport / n, Noise: noise / n, Both: both / n, Bound: max(0, transport/n-set.NoiseRisk)}
-}
-
-// trace is what one trajectory met: the score's slope at each Y_k, and the largest |ξ_k|.
-type trace struct {
-	slope   []float64
-	loudest float64
-}
-
-// trace runs Algorithm 1 on all samples at once, and keeps what the engines discard.
-func (p Problem) trace(ctx context.Context, steps []solver.Tableau, samples int, randomSeed uint64) ([]trace, error) {
-	for _, step := range steps[1:] {
-		if len(step.Stages) != 1 || step.Noise == 0 {
-			return nil, fmt.Errorf("the typical set needs a step A·y + B·s + σ·ξ with σ > 0, which %s lacks", p.Solvers[0].Name)
-		}
-	}
-	d, err := device.Scalar(p.Score, p.Inputs)
-	if err != nil {
-		return nil, err
-	}
-	defer d.Close()
-	var at device.Points
-	traces, random := make([]trace, samples), make([]*rand.Rand, samples)
-	mean, sd := p.start(0)
-	for m := range traces {
-		traces[m].slope, random[m] = make([]float64, len(p.Grid)), seed.New(randomSeed, seed.Chain, 0, m)
-		at.Add(0, 1, mean+sd*random[m].NormFloat64())
-	}
-	for k := p.Grid.Steps(); k >= 1; k-- {
-		scores, slopes, err := d.ScalarSlopes(ctx, p.Grid[k], at)
-		if err != nil {
-			return nil, err
-		}
-		a, b, sigma := steps[k].Weights[0], steps[k].Weights[1], math.Sqrt(steps[k].Noise)
-		for m := range traces {
-			xi := random[m].NormFloat64()
-			traces[m].slope[k], traces[m].loudest = slopes[m], max(traces[m].loudest, math.Abs(xi))
-			at.Y[m] = a*at.Y[m] + b*scores[m] + sigma*xi
-		}
-	}
-	return traces, finite(at.Y)
 }

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/varpath/varpath/internal/device"
 	"github.com/varpath/varpath/internal/walk"
@@ -50,7 +49,7 @@ func TotalVariation(ctx context.Context, problem Problem, task oracle.Task, scal
 		return nil, err
 	}
 	for s, steps := range p.Steps {
-		if slices.ContainsFunc(steps[1:], func(step solver.Tableau) bool { return step.Noise == 0 || len(step.Stages) > 1 }) {
+		if slices.ContainsFunc(steps[1:], notGaussianStep) {
 			return nil, fmt.Errorf("the terms of Proposition 3.1 do not apply to %s: its proof compares Gaussian steps "+
 				"A·y + B·s + σ·z and divides by σ², and without noise the learned and oracle steps are point masses, "+
 				"infinitely far apart in KL", p.Names[s])
@@ -84,35 +83,41 @@ func TotalVariation(ctx context.Context, problem Problem, task oracle.Task, scal
 	return variations, nil
 }
 
+// notGaussianStep says that a step is not A·y + B·s + σ·z with σ > 0.
+func notGaussianStep(step solver.Tableau) bool { return step.Noise == 0 || len(step.Stages) > 1 }
+
 // scoreTerms averages Δ_k = (s − s*)² under the forward laws p and under each learned chain's laws q.
 func (p Problem) scoreTerms(ctx context.Context, steps [][]solver.Tableau, oracleScore ou.Score, truths []oracle.Law,
 	learned []Result,
 ) ([]Variation, error) {
-	var devices [2]*device.Device
-	for n, score := range []ou.Score{p.Score, oracleScore} {
-		var err error
-		if devices[n], err = device.Scalar(score, p.Inputs); err != nil {
-			return nil, err
-		}
-		defer devices[n].Close()
+	score, err := device.Scalar(p.Score, p.Inputs)
+	if err != nil {
+		return nil, err
 	}
+	defer score.Close()
+	trueScore, err := device.Scalar(oracleScore, p.Inputs)
+	if err != nil {
+		return nil, err
+	}
+	defer trueScore.Close()
 	underP, underQ := walk.Matrix[float64](len(learned), len(truths)), walk.Matrix[float64](len(learned), len(truths))
+	laws := make([]walk.Nodes, len(truths))
 	for k := p.Grid.Steps(); k > 0; k-- {
-		laws := walk.Matrix[Law](1+len(learned), len(truths))
 		for i, truth := range truths {
-			laws[0][i] = mixtureNodes(truth.Diffuse(p.Grid[k]))
-			for s := range learned {
-				laws[1+s][i] = learned[s].Laws[i][k]
-			}
+			laws[i] = walk.MixtureNodes(truth.Diffuse(p.Grid[k]))
 		}
-		misfits, err := meanSquaredDifference(ctx, devices, p.Grid[k], laws)
-		if err != nil {
-			return nil, err
-		}
+		forward, forwardErr := walk.Misfit(ctx, score, trueScore, p.Grid[k], laws)
 		for s := range learned {
+			for i, law := range learned[s].Laws {
+				laws[i] = walk.Nodes{Y: law[k].Y, Weight: law[k].Weight}
+			}
+			reverse, reverseErr := walk.Misfit(ctx, score, trueScore, p.Grid[k], laws)
+			if err := cmp.Or(forwardErr, reverseErr, finite(forward, reverse)); err != nil {
+				return nil, err
+			}
 			b, noise := steps[s][k].Weights[1], steps[s][k].Noise
-			floats.AddScaled(underP[s], b*b/noise, misfits[0])
-			floats.AddScaled(underQ[s], b*b/noise, misfits[1+s])
+			floats.AddScaled(underP[s], b*b/noise, forward)
+			floats.AddScaled(underQ[s], b*b/noise, reverse)
 		}
 	}
 	variations, n := make([]Variation, len(learned)), float64(len(truths))
@@ -125,42 +130,6 @@ func (p Problem) scoreTerms(ctx context.Context, steps [][]solver.Tableau, oracl
 			Transfer: math.Sqrt(squaredTransfer), KLBound: squaredError/2 + squaredTransfer}
 	}
 	return variations, nil
-}
-
-// meanSquaredDifference returns E[(s − s*)²] at time t under each law. The second index is the input.
-func meanSquaredDifference(ctx context.Context, devices [2]*device.Device, t float64, laws [][]Law) ([][]float64, error) {
-	means := walk.Matrix[float64](len(laws), len(laws[0]))
-	for n := range laws {
-		var at device.Points
-		var weights []float64
-		for i, law := range laws[n] {
-			at.Add(i, 1, law.Y...)
-			weights = append(weights, law.Weight...)
-		}
-		learned, learnedErr := devices[0].Values(ctx, t, at)
-		truth, truthErr := devices[1].Values(ctx, t, at)
-		if err := cmp.Or(learnedErr, truthErr); err != nil {
-			return nil, err
-		}
-		for row, input := range at.Owners {
-			means[n][input] += weights[row] * (learned[row] - truth[row]) * (learned[row] - truth[row])
-		}
-	}
-	return means, finite(means...)
-}
-
-// mixtureNodes returns nodes for a scalar Gaussian mixture, over ±7 standard deviations of each component.
-func mixtureNodes(law oracle.Law) Law {
-	const nodes, spacing = 281, 0.05
-	var all walk.Nodes
-	for _, c := range law {
-		for n := range nodes {
-			z := spacing * float64(n-nodes/2)
-			all.Y = append(all.Y, c.Mean[0]+math.Sqrt(c.Cov[0][0])*z)
-			all.Weight = append(all.Weight, c.Weight*spacing*distuv.UnitNormal.Prob(z))
-		}
-	}
-	return lawOf(all)
 }
 
 func (v *Variation) setGridTerms(grid ou.Grid, steps []solver.Tableau, truths []oracle.Law) {
@@ -177,7 +146,8 @@ func (v *Variation) setGridTerms(grid ou.Grid, steps []solver.Tableau, truths []
 			cubes += h * h * h
 		}
 	}
-	v.Sigma, v.GridRatio = v.Gamma+secondMoment*cubes, grid.MaxRatio()
+	v.Sigma = v.Gamma + secondMoment*cubes
+	v.GridRatio = grid.MaxRatio()
 	v.Initialization = math.Sqrt(1+secondMoment) * ou.Decay(grid[grid.Steps()])
 }
 
@@ -191,7 +161,9 @@ func (v *Variation) measure(learned, exact Result, truths []oracle.Law, delta fl
 		if err := cmp.Or(wholeErr, learningErr, solvingErr); err != nil {
 			return fmt.Errorf("input %d: %w", i, err)
 		}
-		v.TV, v.LearnedToOracle, v.OracleToTarget = v.TV+whole/n, v.LearnedToOracle+learning/n, v.OracleToTarget+solving/n
+		v.TV += whole / n
+		v.LearnedToOracle += learning / n
+		v.OracleToTarget += solving / n
 		v.KL += q.divergence(qStar, exact.Paths[i].Mean[0], exact.Paths[i].Var[0]) / n
 	}
 	v.Pinsker = math.Sqrt(v.KL / 2)

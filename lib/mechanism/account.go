@@ -3,6 +3,8 @@ package mechanism
 import (
 	"errors"
 	"fmt"
+
+	"github.com/varpath/varpath/internal/series"
 )
 
 // Accounting splits the endpoint's mean squared variance error as in Table 10. With the gap
@@ -19,8 +21,8 @@ func Account(learnedVar, oracleVar, dataVar []float64) (Accounting, error) {
 	if len(dataVar) == 0 {
 		return Accounting{}, errors.New("account: no inputs")
 	}
-	err := checkVariances(len(dataVar), column{"learnedVar", learnedVar}, column{"oracleVar", oracleVar},
-		column{"dataVar", dataVar})
+	err := series.Variances(len(dataVar), series.Of("learnedVar", learnedVar), series.Of("oracleVar", oracleVar),
+		series.Of("dataVar", dataVar))
 	if err != nil {
 		return Accounting{}, fmt.Errorf("account: %w", err)
 	}
@@ -33,7 +35,7 @@ func Account(learnedVar, oracleVar, dataVar []float64) (Accounting, error) {
 		sum.Gap += a * a / n
 		sum.Cross += a * b / n
 	}
-	if err := checkOverflow([]float64{sum.Learned, sum.OracleBias, sum.Gap, sum.Cross}); err != nil {
+	if err := series.NoOverflow([]float64{sum.Learned, sum.OracleBias, sum.Gap, sum.Cross}); err != nil {
 		return Accounting{}, fmt.Errorf("account: %w", err)
 	}
 	return sum, nil
@@ -46,7 +48,7 @@ func MonteCarloFloor(variances []float64, repetitions, samples int) (float64, er
 		return 0, fmt.Errorf("the Monte Carlo floor needs at least 1 variance, 1 repetition and 2 samples, got %d, %d and %d",
 			len(variances), repetitions, samples)
 	}
-	if err := checkVariances(len(variances), column{"variances", variances}); err != nil {
+	if err := series.Variances(len(variances), series.Of("variances", variances)); err != nil {
 		return 0, fmt.Errorf("the Monte Carlo floor: %w", err)
 	}
 	var meanSquare float64

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/varpath/varpath/internal/kernel"
+	"github.com/varpath/varpath/internal/series"
 )
 
 // Attribution says when and where a learned score's error makes the gap, at one input.
@@ -57,7 +58,7 @@ func Attribute(steps []kernel.Step) (Attribution, error) {
 			outlook = step.Raise.Back(outlook)
 		}
 	}
-	if err := checkOverflow(a.Mean.Parts, a.Var.Parts); err != nil {
+	if err := series.NoOverflow(a.Mean.Parts, a.Var.Parts); err != nil {
 		return Attribution{}, fmt.Errorf("attribute: %w", err)
 	}
 	return a, nil

@@ -4,6 +4,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/varpath/varpath/internal/series"
 )
 
 // Parts holds one path for each mechanism, indexed as in [Path].
@@ -63,50 +67,57 @@ type Bound struct {
 }
 
 // Decompose splits the gap between two chains on the same grid into its mechanisms.
+//
+// The split between transport and remainder depends on the tangent J. Where a network's slope at the mean says little about
+// its slope nearby, the two are large and cancel: see [Summary.Cancellation]. [Attribute] needs no tangent.
 func Decompose(learned, oracle Path) (Decomposition, error) {
-	if err := checkPair(learned, oracle); err != nil {
+	if err := checkPair(learned, oracle, learned.Time, oracle.Time); err != nil {
 		return Decomposition{}, fmt.Errorf("decompose: %w", err)
 	}
 	K := learned.Steps()
-	d := Decomposition{
-		Time: slices.Clone(learned.Time), Gap: make([]float64, K+1),
-		Initial: make([]float64, K+1), Product: make([]float64, K+1),
-		Defect: newParts(K + 1), Contribution: newParts(K + 1), Endpoint: newParts(K + 1),
-	}
-	for k := range d.Gap {
-		d.Gap[k] = learned.Var[k] - oracle.Var[k]
-	}
+	d := newDecomposition(learned.Time)
+	floats.SubTo(d.Gap, learned.Var, oracle.Var)
 	d.Product[0] = 1
 	for k := 1; k <= K; k++ {
 		d.Product[k] = d.Product[k-1] * learned.J[k] * learned.J[k]
 	}
 
 	d.Initial[K] = d.Gap[K]
-	D, C, E := d.Defect, d.Contribution.all(), d.Endpoint.all()
+	D := d.Defect
 	for k := K; k >= 1; k-- {
-		j2 := learned.J[k] * learned.J[k]
+		J, trueJ := learned.J[k], oracle.J[k]
 		// Factoring J² − J*² makes equal slopes cancel exactly, even with fused multiply-add.
-		D.Transport[k] = (learned.J[k] - oracle.J[k]) * (learned.J[k] + oracle.J[k]) * oracle.Var[k]
+		D.Transport[k] = (J - trueJ) * (J + trueJ) * oracle.Var[k]
 		D.Injection[k] = learned.Injected[k] - oracle.Injected[k]
 		D.Remainder[k] = learned.Remainder[k] - oracle.Remainder[k]
-		D.Residual[k] = d.Gap[k-1] - j2*d.Gap[k] - D.Transport[k] - D.Injection[k] - D.Remainder[k]
+		D.Residual[k] = d.Gap[k-1] - J*J*d.Gap[k] - D.Transport[k] - D.Injection[k] - D.Remainder[k]
 
-		d.Initial[k-1] = j2 * d.Initial[k]
+		d.Initial[k-1] = J * J * d.Initial[k]
 		for a, defect := range D.all() {
-			C[a][k-1] = j2*C[a][k] + defect[k]
-			E[a][k] = d.Product[k-1] * defect[k]
+			contribution, endpoint := d.Contribution.all()[a], d.Endpoint.all()[a]
+			contribution[k-1] = J*J*contribution[k] + defect[k]
+			endpoint[k] = d.Product[k-1] * defect[k]
 		}
 	}
 	d.Bound = bound(d)
 
 	totals := []float64{d.Bound.Total, d.Bound.Residual, d.Bound.Tightness}
-	if err := checkOverflow(append(C, d.Initial, d.Product, totals)...); err != nil {
+	if err := series.NoOverflow(append(d.Contribution.all(), d.Initial, d.Product, totals)...); err != nil {
 		return Decomposition{}, fmt.Errorf("decompose: %w", err)
 	}
 	return d, nil
 }
 
+func newDecomposition(time []float64) Decomposition {
+	n := len(time)
+	return Decomposition{
+		Time: slices.Clone(time), Gap: make([]float64, n), Initial: make([]float64, n), Product: make([]float64, n),
+		Defect: newParts(n), Contribution: newParts(n), Endpoint: newParts(n),
+	}
+}
+
 func bound(d Decomposition) Bound {
+	sumAbs := func(values []float64) float64 { return floats.Norm(values, 1) }
 	b := Bound{
 		Initial:   math.Abs(d.Initial[0]),
 		Transport: sumAbs(d.Endpoint.Transport),
@@ -122,13 +133,6 @@ func bound(d Decomposition) Bound {
 	return b
 }
 
-func sumAbs(values []float64) (sum float64) {
-	for _, v := range values {
-		sum += math.Abs(v)
-	}
-	return sum
-}
-
 // DecomposeAll decomposes the gap at each input.
 func DecomposeAll(learned, oracle []Path) ([]Decomposition, error) {
 	if err := checkCounts(learned, oracle); err != nil {
@@ -136,10 +140,11 @@ func DecomposeAll(learned, oracle []Path) ([]Decomposition, error) {
 	}
 	all := make([]Decomposition, len(learned))
 	for i := range all {
-		var err error
-		if all[i], err = Decompose(learned[i], oracle[i]); err != nil {
+		d, err := Decompose(learned[i], oracle[i])
+		if err != nil {
 			return nil, fmt.Errorf("input %d: %w", i, err)
 		}
+		all[i] = d
 	}
 	return all, nil
 }

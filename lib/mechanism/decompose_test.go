@@ -81,7 +81,7 @@ func TestContributionsSumToTheGapWithinTheBound(t *testing.T) {
 func TestResidualsCatchABrokenRecursion(t *testing.T) {
 	p := steady(3, 0.5, 1, 0)
 	p.Var[1] += 0.1
-	residual := must(p.VarResidual())
+	residual := floats.SubTo(make([]float64, len(p.Var)), p.Var, must(p.PredictedVar()))
 	near(t, "into the node", residual[1], 0.1)
 	near(t, "out of the node", residual[0], -0.025)
 	d := must(Decompose(p, steady(3, 0.5, 1, 0)))

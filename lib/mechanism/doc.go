@@ -1,6 +1,6 @@
 // Package mechanism explains why a learned reverse chain and its oracle end with different variances.
 //
-// It is arithmetic on moment paths. One step of either chain obeys
+// It gives two accounts. The paper's is arithmetic on moment paths. One step of either chain obeys
 //
 //	v_{k−1} = J_k²·v_k + σ_k² + r_k    (equation 8)
 //
@@ -9,5 +9,8 @@
 // [Summarize] averages over inputs, [Regimes] groups the inputs, and [Account] ties the endpoint
 // gap to the error against the data. [DecomposeMatrix] does the same for vector responses.
 //
-// Equation and table numbers are the paper's.
+// Ours is [Attribute]. It swaps the learned score for the true one, a step at a time, and so says at which
+// times and which y the score's error makes the gap. Mending the score there tests it.
+//
+// Equation and table numbers are the paper's. The package needs no XLA.
 package mechanism

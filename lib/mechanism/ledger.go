@@ -2,7 +2,9 @@ package mechanism
 
 import (
 	"math"
-	"sort"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/varpath/varpath/internal/kernel"
 	"github.com/varpath/varpath/internal/misuse"
@@ -36,41 +38,27 @@ func (l Ledger) Past(t float64) (sum float64) {
 	return sum
 }
 
+// Cancellation returns the sum of the parts' sizes over the gap's: 1 if all have one sign, and more as they undo each other.
+// With no gap it is zero.
+func (l Ledger) Cancellation() float64 {
+	if l.Gap() == 0 {
+		return 0
+	}
+	return floats.Norm(l.Parts, 1) / math.Abs(l.Gap())
+}
+
 // Fold sums a ledger's map by |z|, the distance from the oracle chain's mean in its standard deviations.
 // A shift of the law gives lobes of opposite sign above and below the mean, and folding lets them cancel.
 // Entry [k][b] is step k's part from edges[b] to edges[b+1]. The first and last bins take in all that lies beyond them.
 func (a Attribution) Fold(l Ledger, edges []float64) [][]float64 {
-	misuse.If(len(edges) < 2 || !sort.Float64sAreSorted(edges), "folding needs at least two edges, in increasing order")
-	misuse.If(len(l.Map) == 0 || len(l.Map) != len(a.Y) || len(l.Map) != len(a.Mass), "the ledger has no map on these nodes")
-	inner := edges[1 : len(edges)-1]
+	misuse.If(len(edges) < 2 || !slices.IsSorted(edges), "folding needs at least two edges, in increasing order")
+	misuse.If(len(l.Map) == 0 || len(l.Map) != len(a.Y) || len(l.Map) != len(a.Mass), "the ledger has no map: a sampled one never has")
 	folded := make([][]float64, len(l.Map))
 	for k, y := range a.Y {
 		misuse.If(len(l.Map[k]) != len(y) || len(a.Mass[k]) != len(y), "the map of step %d does not fit its nodes", k)
-		folded[k] = make([]float64, len(edges)-1)
-		mean, variance := kernel.Moments(y, a.Mass[k])
-		sd := math.Sqrt(variance)
-		for j, piece := range l.Map[k] {
-			// A node stands for the stretch halfway to its neighbours, and each half goes to the bins that it overlaps.
-			for _, neighbour := range []float64{y[max(j-1, 0)], y[min(j+1, len(y)-1)]} {
-				near := math.Abs(y[j]-mean) / sd
-				far := math.Abs((y[j]+neighbour)/2-mean) / sd
-				spread(folded[k], inner, min(near, far), max(near, far), piece/2)
-			}
-		}
+		folded[k] = kernel.Fold(l.Map[k], y, a.Mass[k], edges[1:len(edges)-1])
 	}
 	return folded
-}
-
-// spread adds an amount evenly from low to high, to bins that are divided by the inner edges.
-func spread(bins, inner []float64, low, high, amount float64) {
-	b := sort.SearchFloat64s(inner, low)
-	for ; b < len(inner) && inner[b] < high; b++ {
-		share := amount * (inner[b] - low) / (high - low)
-		bins[b] += share
-		amount -= share
-		low = inner[b]
-	}
-	bins[b] += amount
 }
 
 func newAttribution(steps []kernel.Step) (a Attribution) {

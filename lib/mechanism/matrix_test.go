@@ -3,15 +3,17 @@ package mechanism
 import (
 	"math/rand/v2"
 	"testing"
+
+	"github.com/varpath/varpath/internal/series"
 )
 
 func TestMatrixEqualsScalarInOneDimension(t *testing.T) {
 	lift := func(p Path) MatrixPath {
 		m := MatrixPath{Time: p.Time, Injected: p.Injected}
 		for k := range p.Time {
-			m.Cov = append(m.Cov, diagonal(1, p.Var[k]))
-			m.J = append(m.J, diagonal(1, p.J[k]))
-			m.Remainder = append(m.Remainder, diagonal(1, p.Remainder[k]))
+			m.Cov = append(m.Cov, series.Diagonal(1, p.Var[k]))
+			m.J = append(m.J, series.Diagonal(1, p.J[k]))
+			m.Remainder = append(m.Remainder, series.Diagonal(1, p.Remainder[k]))
 		}
 		return m
 	}
@@ -39,7 +41,7 @@ func shear(K int, c, noise float64) MatrixPath {
 		p.Time, p.Injected = append(p.Time, float64(k+1)), append(p.Injected, noise)
 		p.Cov = append(p.Cov, [][]float64{{top, cross}, {cross, 1 + noise*n}})
 		p.J = append(p.J, [][]float64{{1, c}, {0, 1}})
-		p.Remainder = append(p.Remainder, diagonal(2, 0))
+		p.Remainder = append(p.Remainder, series.Diagonal(2, 0))
 	}
 	return p
 }

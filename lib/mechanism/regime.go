@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/varpath/varpath/internal/series"
 )
 
 // Regime is a group of inputs with similar data variance.
@@ -22,7 +24,7 @@ func Regimes(dataVar []float64) ([]Regime, error) {
 	if n == 0 {
 		return nil, errors.New("regimes: no inputs")
 	}
-	if err := checkVariances(n, column{"the data variance", dataVar}); err != nil {
+	if err := series.Variances(n, series.Of("the data variance", dataVar)); err != nil {
 		return nil, fmt.Errorf("regimes: %w", err)
 	}
 	sorted := slices.Sorted(slices.Values(dataVar))

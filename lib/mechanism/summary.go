@@ -8,6 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/integrate"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/varpath/varpath/internal/series"
 )
 
 // Totals holds one number for each mechanism.
@@ -37,17 +39,17 @@ func Summarize(all []Decomposition) (Summary, error) {
 		return Summary{}, errors.New("summarize: no decompositions")
 	}
 	time := slices.Clone(all[0].Time)
-	if err := checkGrid(time); err != nil {
+	if err := series.Grid(time); err != nil {
 		return Summary{}, fmt.Errorf("summarize: %w", err)
 	}
 	s := Summary{Inputs: len(all), Time: time, Gap: make([]float64, len(time)), Contribution: newParts(len(time))}
 	means := append(s.Contribution.all(), s.Gap)
 	for i, d := range all {
-		if err := checkSameGrid(time, d.Time); err != nil {
+		if err := series.SameGrid(time, d.Time); err != nil {
 			return Summary{}, fmt.Errorf("summarize: input %d: %w", i, err)
 		}
 		for a, path := range append(d.Contribution.all(), d.Gap) {
-			if err := checkColumns(len(time), column{"a gap or contribution path", path}); err != nil {
+			if err := series.Finite(len(time), series.Of("a gap or contribution path", path)); err != nil {
 				return Summary{}, fmt.Errorf("summarize: input %d: %w", i, err)
 			}
 			for k, v := range path {
@@ -58,16 +60,27 @@ func Summarize(all []Decomposition) (Summary, error) {
 
 	auc := func(path []float64) float64 { return integrate.Trapezoidal(time, path) }
 	c := s.Contribution
-	s.GapMean, s.GapAUC = stat.Mean(s.Gap, nil), auc(s.Gap)
+	s.GapMean = stat.Mean(s.Gap, nil)
+	s.GapAUC = auc(s.Gap)
 	s.AUC = Totals{auc(c.Transport), auc(c.Injection), auc(c.Remainder), auc(c.Residual)}
 	displayed := s.AUC.Transport + s.AUC.Remainder
-	if err := checkOverflow([]float64{displayed, s.GapMean, s.GapAUC, s.AUC.Injection, s.AUC.Residual}); err != nil {
+	if err := series.NoOverflow([]float64{displayed, s.GapMean, s.GapAUC, s.AUC.Injection, s.AUC.Residual}); err != nil {
 		return Summary{}, fmt.Errorf("summarize: %w", err)
 	}
 	if displayed > 0 {
-		s.TransportShare, s.RemainderShare = s.AUC.Transport/displayed, s.AUC.Remainder/displayed
+		s.TransportShare = s.AUC.Transport / displayed
+		s.RemainderShare = s.AUC.Remainder / displayed
 	}
 	return s, nil
+}
+
+// Cancellation returns the AUCs of transport and remainder together, over the gap's. It is near 1 if the two add up to the gap,
+// and large if they undo each other. The shares are then near a half, whatever made the gap. With no gap it is zero.
+func (s Summary) Cancellation() float64 {
+	if s.GapAUC == 0 {
+		return 0
+	}
+	return (s.AUC.Transport + s.AUC.Remainder) / s.GapAUC
 }
 
 // KLProxy is the divergence between Gaussians with the learned and the oracle moments,
@@ -80,9 +93,9 @@ func KLProxy(learned, oracle []Path) (float64, error) {
 	var mean float64
 	for i, l := range learned {
 		o, n := oracle[i], len(l.Time)
-		err := checkPair(l, o)
+		err := checkPair(l, o, l.Time, o.Time)
 		if err == nil {
-			err = checkColumns(n, column{"the learned Mean", l.Mean}, column{"the oracle Mean", o.Mean})
+			err = series.Finite(n, series.Of("the learned Mean", l.Mean), series.Of("the oracle Mean", o.Mean))
 		}
 		if err != nil {
 			return 0, fmt.Errorf("KL proxy: input %d: %w", i, err)
@@ -94,7 +107,7 @@ func KLProxy(learned, oracle []Path) (float64, error) {
 			mean += max(kl, 0) / float64(n*len(learned))
 		}
 	}
-	if err := checkOverflow([]float64{mean}); err != nil {
+	if err := series.NoOverflow([]float64{mean}); err != nil {
 		return 0, fmt.Errorf("KL proxy: %w", err)
 	}
 	return mean, nil

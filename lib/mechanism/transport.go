@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/varpath/varpath/internal/series"
 )
 
 // Slopes describes the steps of a solver of the form A_k·y + B_k·s + σ_k·z, such as EM or ExpInt.
@@ -38,8 +40,8 @@ func SplitTransport(learned, oracle Path, s Slopes) (TransportSplit, error) {
 		return TransportSplit{}, err
 	}
 	n := len(d.Time)
-	err = checkColumns(n, column{"A", s.A}, column{"B", s.B}, column{"Learned", s.Learned},
-		column{"OracleAtLearned", s.OracleAtLearned}, column{"Oracle", s.Oracle})
+	err = series.Finite(n, series.Of("A", s.A), series.Of("B", s.B), series.Of("Learned", s.Learned),
+		series.Of("OracleAtLearned", s.OracleAtLearned), series.Of("Oracle", s.Oracle))
 	if err != nil {
 		return TransportSplit{}, fmt.Errorf("slopes: %w", err)
 	}
@@ -59,7 +61,7 @@ func SplitTransport(learned, oracle Path, s Slopes) (TransportSplit, error) {
 		// By equation 67 the drift in slope equals the curvature term of equation 69.
 		split.Bound[k] = d.Product[k-1] * (math.Abs(split.SlopeError[k]) + math.Abs(split.CentreDrift[k]))
 	}
-	if err := checkOverflow(split.Bound); err != nil {
+	if err := series.NoOverflow(split.Bound); err != nil {
 		return TransportSplit{}, fmt.Errorf("slopes: %w", err)
 	}
 	return split, nil
