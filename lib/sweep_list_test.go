@@ -62,14 +62,14 @@ var functions = []any{
 	oracle.Mix, oracle.MixtureTasks, oracle.MultiNormal, oracle.Named, oracle.Normal, oracle.PaperTasks,
 	ou.CheckInterval, ou.Decay, ou.Moments, ou.NoiseSD, ou.NoiseVar, ou.Perturb,
 	plain.Algorithm1, plain.Algorithm2,
-	process.All,
+	process.All, process.ExponentialVE, process.LinearVP,
 	progress.Notify, progress.Report, progress.With,
 	regress.CalibrationPlot, regress.Fit, regress.FromColumns, regress.Load, regress.Read, regress.ReadFile, regress.ReadSplits,
 	scorenet.Calibrated, scorenet.Paper, scorenet.PaperXsinx, scorenet.Standard, scorenet.Train,
 	scorenet.CalibratedSmall, scorenet.FromContext, scorenet.NewCustom, scorenet.TrainModel,
 	show.Check, show.Context, show.Gonum, show.Must[int], show.Plot, show.Rows, show.Slider, show.Table, show.Textf,
 	solver.All, solver.Eta, solver.Named, solver.Paper,
-	solver.Churn, solver.Euler, solver.EulerAncestral, solver.Heun, solver.LMS, solver.Midpoint, solver.NamedOn, solver.Samplers,
+	solver.Churn, solver.Euler, solver.EulerAncestral, solver.Heun, solver.LMS, solver.Midpoint, solver.NamedOn,
 	study.BudgetNamed, study.Checkout, study.CompareShape, study.Explain, study.Open, study.Paper, study.RankTrust,
 	study.ReadingNamed, study.Readings, study.Remember[int], study.Smoke, study.Standard, study.TrustTasks,
 }
@@ -95,6 +95,7 @@ var samples = []any{
 		return adapt.ONNX{Path: filepath.Join(here, "adapt/testdata/curve_flow.onnx"), Process: process.Flow, Head: process.Velocity,
 			YScale: dataset.Identity(1)}
 	},
+	func() solver.Churning { return solver.Churning{Amount: 4} },
 	func() adapt.Table {
 		return adapt.Table{X: [][]float64{{0}}, T: []float64{1, 2}, Y: []float64{0, 1}, Values: [][][]float64{{{0, -1}, {0, -1}}}}
 	},

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/varpath/varpath/lib/process"
 	"github.com/varpath/varpath/lib/regress"
 	"github.com/varpath/varpath/lib/solver"
 )
@@ -50,7 +49,7 @@ type modelFlags struct {
 
 func (f *modelFlags) addTo(cmd *cobra.Command) {
 	var names []string
-	for _, s := range append(solver.All(), solver.Samplers(process.VE)...) {
+	for _, s := range solver.All() {
 		names = append(names, s.Name)
 	}
 	flags := cmd.Flags()

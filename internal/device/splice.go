@@ -43,8 +43,12 @@ func Splice(first, second ou.Score, x []float64, t float64, where func(t, y *gra
 		}
 	}
 	if first.Plain != nil {
-		spliced.Plain = func(t float64, clock, y, condition []float64) []float64 {
-			return first.Plain(t, clock[:ticks], y, condition[:columns])
+		spliced.Plain = func(t float64, clock, y []float64, conditions [][]float64) ([]float64, error) {
+			heads := make([][]float64, len(conditions))
+			for row, condition := range conditions {
+				heads[row] = condition[:columns]
+			}
+			return first.Plain(t, clock[:ticks], y, heads)
 		}
 	}
 	spliced.Graph = func(q ou.Query) *graph.Node {

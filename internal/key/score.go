@@ -25,7 +25,7 @@ func scorePrint(p chain.Problem) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if score.Plain != nil {
+	if score.Plain != nil && score.PlainID == "" {
 		return nil, ErrOpaque
 	}
 	const rows, owners = 7, 3
@@ -42,6 +42,11 @@ func scorePrint(p chain.Problem) (any, error) {
 		}
 		arguments, parts = append(arguments, slices.Repeat(arguments[:1], len(clocks[0])-1)...), append(parts, clocks)
 	}
+	others := len(arguments)
+	if score.Plain != nil {
+		arguments = append(arguments, arguments[1])
+		parts = append(parts, score.PlainID)
+	}
 	backend, err := engine.Reader()
 	if err != nil {
 		return nil, err
@@ -51,8 +56,12 @@ func scorePrint(p chain.Problem) (any, error) {
 	// A graph that cannot be built here may still run on XLA. If it is wrong, running it says why.
 	_ = engine.Guard(func() error {
 		description, known = engine.Describe(backend, arguments, func(args []*graph.Node) []*graph.Node {
-			weights, clock := args[4:4+len(score.Weights)], args[4+len(score.Weights):]
-			s := score.Graph(ou.Query{T: args[0], Y: args[1], X: args[2], Owner: args[3], Weights: weights, Clock: clock})
+			weights, clock := args[4:4+len(score.Weights)], args[4+len(score.Weights):others]
+			query := ou.Query{T: args[0], Y: args[1], X: args[2], Owner: args[3], Weights: weights, Clock: clock}
+			if score.Plain != nil {
+				query.Plain = args[others]
+			}
+			s := score.Graph(query)
 			for _, node := range s.Graph().Nodes() {
 				if node.CustomGradient() != nil { // J comes from the gradient, which the values then do not decide
 					return append(graph.Gradient(graph.ReduceAllSum(graph.Mul(s, args[1])), args[1]), s)

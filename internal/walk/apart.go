@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -79,7 +80,8 @@ func never([]solver.Tableau) bool { return false }
 
 // raise returns the forward process from time t to where a step begins: y becomes decay·y + √noise·Z.
 func raise(step solver.Tableau, t float64) (decay, noise float64) {
-	return ou.Decay(step.Raised - t), ou.NoiseVar(step.Raised - t)
+	factor := cmp.Or(step.RaiseNoise, 1)
+	return ou.Decay(step.Raised - t), factor * factor * ou.NoiseVar(step.Raised-t)
 }
 
 // unfold makes a step of its own of each raise: the forward process from t_k to the raised time.

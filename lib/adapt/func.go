@@ -5,6 +5,8 @@
 package adapt
 
 import (
+	"fmt"
+
 	"github.com/gomlx/gomlx/pkg/core/graph"
 
 	"github.com/varpath/varpath/lib/dataset"
@@ -30,7 +32,19 @@ func VectorFunc(dim int, s func(t float64, y, x []float64) []float64) ou.Score {
 	return ou.Score{
 		Dim:       dim,
 		Condition: func(x []float64) ([]float64, error) { return x, dataset.CheckRow(x, len(x)) },
-		Plain:     func(t float64, _, y, x []float64) []float64 { return s(t, y, x) },
 		Graph:     func(q ou.Query) *graph.Node { return q.Plain },
+		Plain: func(t float64, _, y []float64, inputs [][]float64) ([]float64, error) {
+			scores := make([]float64, 0, len(y))
+			row := make([]float64, dim) // a copy, which s may change
+			for i, x := range inputs {
+				copy(row, y[i*dim:])
+				score := s(t, row, x)
+				if len(score) != dim {
+					return nil, fmt.Errorf("it returned %d values for a y of %d", len(score), dim)
+				}
+				scores = append(scores, score...)
+			}
+			return scores, nil
+		},
 	}
 }

@@ -29,7 +29,7 @@ func scoreOf(law oracle.Law) solver.Field {
 }
 
 func TestJMatchesFiniteDifferences(t *testing.T) {
-	p := wavy(problemOn(twoModes, 16, solver.All()...), 0.2, 2)
+	p := wavy(problemOn(twoModes, 16, oneStep()...), 0.2, 2)
 	score := func(t, y float64) float64 { return scoreOf(twoModes)(t, y) + 0.2*math.Sin(2*y+0.5) }
 	sampled := must(chain.MonteCarlo(t.Context(), p, chain.Sampling{Samples: 50}))
 	for s, result := range must(chain.Exact(t.Context(), p, chain.Quadrature{})) {
@@ -60,7 +60,7 @@ func TestDecompositionProperties(t *testing.T) {
 			grid = append(grid, last+between(0.1, 0.8)*ou.NoiseVar(last))
 		}
 		task := oracle.Task{Max: 4, Law: func(x float64) oracle.Law { return laws[int(x)] }}
-		p := chain.Problem{Score: task.Score(unit), Solvers: solver.All(), Grid: grid, Inputs: task.Inputs(4),
+		p := chain.Problem{Score: task.Score(unit), Solvers: oneStep(), Grid: grid, Inputs: task.Inputs(4),
 			Regression: random.IntN(2) == 0}
 		truth := must(chain.Exact(t.Context(), p, chain.Quadrature{}))
 		same := must(chain.Exact(t.Context(), wavy(p, 0, 1), chain.Quadrature{}))

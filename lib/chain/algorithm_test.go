@@ -17,7 +17,7 @@ import (
 func TestTheEnginesFollowAlgorithms1And2(t *testing.T) {
 	const x, samples = 0.3, 50
 	s := func(t, y float64) float64 { return mixtureScore(oracle.Skewed, x, t, y) }
-	p := chain.Problem{Score: oracle.Skewed.Score(unit), Solvers: solver.All(), Grid: must(ou.Schedule{}.Grid(32)), Inputs: dataset.Rows(x)}
+	p := chain.Problem{Score: oracle.Skewed.Score(unit), Solvers: oneStep(), Grid: must(ou.Schedule{}.Grid(32)), Inputs: dataset.Rows(x)}
 	for direct, tolerance := range map[bool]float64{true: 1e-9, false: 5e-3} {
 		settings := chain.Sampling{Samples: samples, Seed: 7, Direct: direct, Trajectories: true}
 		sampled, summarized := must(chain.Sample(t.Context(), p, settings)), must(chain.MonteCarlo(t.Context(), p, settings))

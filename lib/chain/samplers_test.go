@@ -22,6 +22,17 @@ import (
 	"github.com/varpath/varpath/lib/solver"
 )
 
+// oneStep returns the solvers whose step is a function of y alone, and the same on every process.
+func oneStep() []solver.Solver { return append(solver.Paper(), solver.DDPM, solver.DDIM, solver.DPM2) }
+
+// samplersOn returns the others.
+func samplersOn(p process.Process) (samplers []solver.Solver) {
+	for _, s := range solver.All()[len(oneStep()):] {
+		samplers = append(samplers, s.On(p))
+	}
+	return samplers
+}
+
 func oracleOf(law oracle.Law) ou.Score {
 	return oracle.Task{Max: 1, Law: func(float64) oracle.Law { return law }}.Score(dataset.Identity(1))
 }
@@ -85,6 +96,7 @@ func TestPeerSamplers(t *testing.T) {
 		} else if err != nil {
 			t.Fatal(err)
 		}
+		method.Last = nil // on a grid that stops above σ = 0, k-diffusion keeps the full order
 		grid := must(process.VE.Grid(process.Schedule{To: number(row[3]), From: number(row[4]), Rho: number(row[5])}, int(number(row[2]))))
 		first, last := math.Hypot(1, number(row[4])), math.Hypot(1, number(row[3]))
 		start := chain.Normal{Mean: number(row[6]) / first, Var: number(row[7]) / first / first}
@@ -110,11 +122,16 @@ func TestTheSamplersHaveTheirOrders(t *testing.T) {
 	for _, p := range process.All() {
 		from, _, _ := p.FromOU(1.5)
 		to, _, _ := p.FromOU(0.3)
-		for _, method := range solver.Samplers(p) {
+		full := solver.UniPC
+		full.Last, full.Order = nil, 3
+		for _, method := range append(samplersOn(p), full) {
 			law, steps, starts := oracle.Normal(0.8, 0.5), 12, []chain.Normal{{Mean: 0.8 * ou.Decay(1.5), Var: 1 - 0.75*math.Exp(-1.5)}}
 			if method.Noise == nil && method.Raise == nil {
 				law = oracle.Mix([]float64{0.3, 0.7}, oracle.Normal(-1, 0.5), oracle.Normal(1, 0.7))
 				steps, starts = 40, []chain.Normal{{Mean: -2}, {Mean: 1.5}}
+			}
+			if method.Noise != nil && method.Last != nil {
+				steps = 30 // the last step's error hides the order on shorter grids
 			}
 			var ends [3][]float64
 			for n := range ends {
@@ -128,6 +145,32 @@ func TestTheSamplersHaveTheirOrders(t *testing.T) {
 				t.Errorf("%s on %s has the order %.2f, declared as %d", method.Name, p.Name, order, method.Order)
 			}
 		}
+	}
+}
+
+// On a Gaussian, EDM's Algorithm 2 multiplies the distance from the mean by a number at each step.
+func TestChurnHasItsRangeAndItsNoiseFactor(t *testing.T) {
+	const v, steps = 0.36, 12
+	churn := solver.Churning{Amount: 3, Min: 0.1, Max: 9, Noise: 1.2}
+	p := must(chain.Problem{Score: oracleOf(oracle.Normal(0, 0.6)), Solvers: []solver.Solver{churn.On(process.VE)},
+		Inputs: dataset.Rows(0)}.On(process.VE, process.Schedule{}, steps))
+	rate := func(sigma float64) float64 { return sigma / (v + sigma*sigma) }
+	want := 80.0 * 80
+	for k := steps; k >= 1; k-- {
+		sigma, next := math.Sqrt(math.Expm1(p.Grid[k])), math.Sqrt(math.Expm1(p.Grid[k-1]))
+		raised := sigma
+		if sigma >= churn.Min && sigma <= churn.Max {
+			raised *= 1 + churn.Amount/steps
+		}
+		want += churn.Noise * churn.Noise * (raised*raised - sigma*sigma)
+		h := next - raised
+		want *= math.Pow(1+h*(rate(raised)+rate(next)*(1+h*rate(raised)))/2, 2)
+	}
+	want /= math.Exp(p.Grid[0])
+	byNodes := must(chain.Exact(t.Context(), p, chain.Quadrature{}))[0].Vars()[0]
+	byLoop := superposed(fieldOf(oracle.Normal(0, 0.6)), p.Solvers[0], p.Grid, p.Start[0]).Var
+	if !(math.Abs(byNodes/want-1) < 1e-6 && math.Abs(byLoop/want-1) < 1e-9) {
+		t.Errorf("quadrature gives %g and the plain loop %g, want %g", byNodes, byLoop, want)
 	}
 }
 
@@ -171,7 +214,7 @@ func TestAPlantedLineDecomposesUnderEverySampler(t *testing.T) {
 	law := oracle.Normal(0.5, 0.6)
 	planted := oracleOf(law).Plus(func(_, y *graph.Node) *graph.Node { return graph.DivScalar(graph.AddScalar(y, 1), 20) })
 	for _, on := range []process.Process{process.VE, process.VP, process.Flow} {
-		p := must(chain.Problem{Score: planted, Solvers: append(solver.Samplers(on), corrected), Inputs: dataset.Rows(0)}.
+		p := must(chain.Problem{Score: planted, Solvers: append(samplersOn(on), corrected), Inputs: dataset.Rows(0)}.
 			On(on, process.Schedule{}, 24))
 		learned := must(chain.Exact(t.Context(), p, chain.Quadrature{}))
 		ideal := must(chain.Exact(t.Context(), p.With(oracleOf(law)), chain.Quadrature{}))
@@ -200,7 +243,7 @@ func TestTheEnginesAgreeOnEverySampler(t *testing.T) {
 		q.X = graph.Add(graph.ZerosLike(q.X), graph.Const(q.X.Graph(), [][]float64{condition}))
 		return score.Graph(q)
 	}}
-	p := must(chain.Problem{Score: shared, Solvers: append(solver.Samplers(process.VP), corrected), Inputs: dataset.Rows(0)}.
+	p := must(chain.Problem{Score: shared, Solvers: append(samplersOn(process.VP), corrected), Inputs: dataset.Rows(0)}.
 		On(process.VP, process.Schedule{Spacing: process.LogSNR}, 20))
 	exact := must(chain.Exact(t.Context(), p, chain.Quadrature{Laws: true}))
 	fast := must(chain.Sample(t.Context(), p, chain.Sampling{Samples: 20_000, Trajectories: true}))

@@ -69,7 +69,7 @@ func TestOracleChainsMatchTheClosedForm(t *testing.T) {
 
 func TestMomentsConvergeAtTheDeclaredOrders(t *testing.T) {
 	const mean, variance, horizon = 0.8, 0.3, 3
-	solvers := append(solver.All(), solver.Eta(0.5))
+	solvers := append(oneStep(), solver.Eta(0.5))
 	if solvers[0].Order != 1 || solvers[1].Order != 1 || solvers[2].Order != 2 {
 		t.Fatal("the paper's solvers have the orders 1, 1 and 2")
 	}

@@ -75,7 +75,7 @@ func drawCalibratedSpread(ctx context.Context, lab *study.Lab) (chart.Table, err
 func taskCosts(ctx context.Context, lab *study.Lab, variant study.Variant) ([][]study.Cost, error) {
 	solvers := lab.Budget.Solvers
 	if len(solvers) == 0 {
-		solvers = append(solver.All(), solver.Eta(0.5))
+		solvers = append(solver.Paper(), solver.DDPM, solver.DDIM, solver.DPM2, solver.Eta(0.5))
 	}
 	return gather(ctx, lab.Budget.StudyTasks(), 1, func(ctx context.Context, task oracle.Task, number int) ([]study.Cost, error) {
 		return lab.Costs(ctx, task, number, variant.Recipe, solvers)

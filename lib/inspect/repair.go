@@ -184,7 +184,9 @@ func (r Repair) Apply(score ou.Score) (ou.Score, error) {
 		return graph.Add(graph.Add(graph.Mul(curve(0), score.Graph(q)), graph.Mul(curve(1), q.Y)), curve(2))
 	}
 	if score.Plain != nil {
-		mended.Plain = func(t float64, clock, y, x []float64) []float64 { return score.Plain(t, clock[3*dim:], y, x) }
+		mended.Plain = func(t float64, clock, y []float64, x [][]float64) ([]float64, error) {
+			return score.Plain(t, clock[3*dim:], y, x)
+		}
 	}
 	return mended, nil
 }

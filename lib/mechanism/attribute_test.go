@@ -90,7 +90,7 @@ func linearHybrid(p mechanism.Pair, swap int) (mean, variance float64) {
 
 func TestPartsOfALinearErrorMatchTheClosedForm(t *testing.T) {
 	wrong := plus(gaussian, func(t, y float64) float64 { return 0.08*y*math.Cos(t/3) + 0.1*math.Sin(t) })
-	for _, method := range append(solver.All(), solver.Eta(0.2), solver.Churn(process.OU, 4)) {
+	for _, method := range append(solver.Paper(), solver.DDPM, solver.DDIM, solver.DPM2, solver.Eta(0.2), solver.Churn(process.OU, 4)) {
 		pair := mechanism.Pair{Learned: wrong, True: gaussian, Solver: method, Grid: gridOf(t, 32)}
 		if method.Raise != nil {
 			pair.Grid = pair.Grid[:31]
@@ -148,7 +148,7 @@ func TestAPlantedErrorGetsTheMap(t *testing.T) {
 		return 0.3 * math.Pow(math.Sin(math.Pi*(y-low)/(high-low)), 2)
 	}
 	for name, truth := range map[string]solver.Field{"a Gaussian": gaussian, "a mixture": twoModes} {
-		for _, method := range solver.All() {
+		for _, method := range append(solver.Paper(), solver.DDPM, solver.DDIM, solver.DPM2) {
 			grid := gridOf(t, 64)
 			a := attribute(t, mechanism.Pair{Learned: plus(truth, bump), True: truth, Solver: method, Grid: grid})
 			for _, l := range []mechanism.Ledger{a.Mean, a.Var} {

@@ -36,7 +36,8 @@ func (p Pair) Steps() ([]kernel.Step, error) {
 		t, next, noise := p.Grid[k], p.Grid[k-1], 0.0
 		if p.Solver.Raise != nil {
 			t = p.Solver.Raise(t, p.Grid.Steps())
-			if err := descent.Raise(ou.Decay(t-p.Grid[k]), ou.NoiseVar(t-p.Grid[k])); err != nil {
+			factor := cmp.Or(p.Solver.RaiseNoise, 1)
+			if err := descent.Raise(ou.Decay(t-p.Grid[k]), factor*factor*ou.NoiseVar(t-p.Grid[k])); err != nil {
 				return nil, err
 			}
 		}

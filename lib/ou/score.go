@@ -25,8 +25,11 @@ type Score struct {
 
 	// Clock, if it is set, is Condition for the time.
 	Clock func(t float64) ([]float64, error)
-	// Plain, if it is set, is a part that plain Go computes for Graph: Dim numbers for one row of y and its input's condition.
-	Plain func(t float64, clock, y, condition []float64) []float64
+	// Plain, if it is set, is a part that plain Go computes for Graph: Dim numbers for each row of y.
+	// The rows lie end to end, and each has its input's condition.
+	Plain func(t float64, clock, y []float64, conditions [][]float64) ([]float64, error)
+	// PlainID, if it is set, stands for Plain in the store, as a file's hash does for the network in it.
+	PlainID string
 }
 
 // Weight is one array of a score, in row-major order.

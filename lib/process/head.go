@@ -3,9 +3,9 @@ package process
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/gomlx/gomlx/pkg/core/graph"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/varpath/varpath/lib/ou"
 )
@@ -58,39 +58,46 @@ func (p Process) Score(head Head, model ou.Score) ou.Score {
 	if model.Validate() != nil {
 		return model
 	}
-	const s, c, ofOutput, ofY, inner = 0, 1, 2, 3, 4 // places in the clock
+	// The score's clock holds the model's time, the factor c, the weights of the output and of Y_s, and then the model's own clock.
+	const time, scale, ofOutput, ofY, inner = 0, 1, 2, 3, 4
 	score := model
 	score.Clock = func(t float64) ([]float64, error) {
-		time, scale, err := p.FromOU(t)
+		s, c, err := p.FromOU(t)
 		if err != nil {
 			return nil, err
 		}
-		alpha, sigma := p.Alpha(time), p.Sigma(time)
-		clean, noise, err := head.Target(alpha, sigma)
+		alpha, sigma := p.Alpha(s), p.Sigma(s)
+		ofData, ofNoise, err := head.Target(alpha, sigma)
 		if err != nil {
 			return nil, err
+		}
+		if p.Reversed {
+			s = p.End - s
+		}
+		if p.Reversed && head == Velocity {
+			ofData, ofNoise = -ofData, -ofNoise
 		}
 		// Y and the output are two equations for Y₀ and Z. The score of Y_s is −Z/σ, and that of Y^OU is c times it.
-		factor := scale / (sigma * (alpha*noise - sigma*clean))
-		clock := []float64{s: time, c: scale, ofOutput: -factor * alpha, ofY: factor * clean}
+		factor := c / (sigma * (alpha*ofNoise - sigma*ofData))
+		clock := []float64{time: s, scale: c, ofOutput: -factor * alpha, ofY: factor * ofData}
 		if model.Clock == nil {
 			return clock, nil
 		}
-		own, err := model.Clock(time)
+		own, err := model.Clock(s)
 		return append(clock, own...), err
 	}
 	score.Graph = func(q ou.Query) *graph.Node {
 		clock := q.Clock
-		q.T, q.Y, q.Clock = clock[s], graph.Mul(clock[c], q.Y), clock[inner:]
-		return graph.Add(graph.Mul(clock[ofOutput], model.Graph(q)), graph.Mul(clock[ofY], q.Y))
+		q.T = clock[time]
+		q.Y = graph.Mul(clock[scale], q.Y)
+		q.Clock = clock[inner:]
+		output := model.Graph(q)
+		return graph.Add(graph.Mul(clock[ofOutput], output), graph.Mul(clock[ofY], q.Y))
 	}
 	if model.Plain != nil {
-		score.Plain = func(_ float64, clock, y, x []float64) []float64 {
-			y = slices.Clone(y)
-			for j := range y {
-				y[j] *= clock[c]
-			}
-			return model.Plain(clock[s], clock[inner:], y, x)
+		score.Plain = func(_ float64, clock, y []float64, conditions [][]float64) ([]float64, error) {
+			scaled := floats.ScaleTo(make([]float64, len(y)), clock[scale], y)
+			return model.Plain(clock[time], clock[inner:], scaled, conditions)
 		}
 	}
 	return score

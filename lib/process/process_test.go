@@ -90,3 +90,52 @@ func TestATimePastTheEndIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+// A process that is given only Alpha and Sigma finds the rest numerically, which is the reference here.
+func TestTheClosedFormsMatchDifferencesAndBisection(t *testing.T) {
+	for _, p := range append(process.All(), process.CFM, process.LinearVP(0.01, 10), process.ExponentialVE(0.01, 50)) {
+		bare := process.Process{Alpha: p.Alpha, Sigma: p.Sigma, End: p.End}
+		for _, s := range []float64{p.To, p.From / 7, p.From / 2, p.From} {
+			dAlpha, dSigma := p.Derivatives(s)
+			wantAlpha, wantSigma := bare.Derivatives(s)
+			if miss := math.Hypot(dAlpha-wantAlpha, dSigma-wantSigma); !(miss < 1e-6*math.Hypot(dAlpha, dSigma)) {
+				t.Errorf("%s at %g: the derivatives are %g and %g, want %g and %g", p.Name, s, dAlpha, dSigma, wantAlpha, wantSigma)
+			}
+			time, _, _ := p.ToOU(s)
+			back, _, err := p.FromOU(time)
+			bisected, _, _ := bare.FromOU(time)
+			if err != nil || !(math.Abs(back/s-1) < 1e-9 && math.Abs(bisected/s-1) < 1e-9) {
+				t.Errorf("%s: the time %g comes back as %g and %g (%v)", p.Name, s, back, bisected, err)
+			}
+		}
+	}
+}
+
+func TestAnEditedProcessDoesNotKeepItsOldClosedForms(t *testing.T) {
+	p := process.VE
+	p.Sigma = math.Sqrt
+	_, dSigma := p.Derivatives(4)
+	s, _, err := p.FromOU(math.Log(5))
+	if err != nil || !(math.Abs(dSigma-0.25) < 1e-9 && math.Abs(s-4) < 1e-9) {
+		t.Errorf("σ′ = %g and s = %g (%v)", dSigma, s, err)
+	}
+}
+
+func TestCFMCountsTimeFromTheNoise(t *testing.T) {
+	task := oracle.Bimodal
+	model := adapt.Func(func(time, y float64, x []float64) float64 {
+		data, noise := posterior(task.Law(x[0]), time, 1-time, y)
+		return data - noise
+	})
+	times, ys := []float64{0.01, 2}, []float64{0.4}
+	got, err := chain.Evaluate(t.Context(), process.CFM.Score(process.Velocity, model), task.Inputs(1), times, ys)
+	want, wantErr := chain.Evaluate(t.Context(), task.Score(dataset.Identity(1)), task.Inputs(1), times, ys)
+	if err != nil || wantErr != nil {
+		t.Fatal(err, wantErr)
+	}
+	for j := range times {
+		if !(math.Abs(got.Score[0][j][0]-want.Score[0][j][0]) < 1e-9) {
+			t.Errorf("got %g, want %g", got.Score, want.Score)
+		}
+	}
+}

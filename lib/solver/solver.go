@@ -29,10 +29,17 @@ type Solver struct {
 	// Multistep replaces Step for a solver that also uses where its last Memory steps began, the latest first.
 	Multistep func(s Field, t, next, y float64, past []Point) float64
 	Memory    int
+	// Last, if it is set, replaces Multistep on the step that ends a grid. Set it to nil to keep the full order there.
+	Last func(s Field, t, next, y float64, past []Point) float64
 	// Raise, if it is set, gives the time to which the forward process takes y before each Step, on a grid of some steps.
 	Raise func(t float64, steps int) float64
+	// RaiseNoise, if it is set, multiplies the standard deviation of the noise that the raise adds.
+	RaiseNoise float64
 	// Process is set by a solver that steps in that process's own time. It must reach the grid's times.
 	Process process.Process
+
+	// on makes the same method for another process.
+	on func(process.Process) Solver
 }
 
 // EM is the Euler–Maruyama step of the reverse SDE.
@@ -60,7 +67,8 @@ var PFODE = Solver{
 	Name: "PF-ODE", Order: 2,
 	Step: func(s Field, t, next, y float64) float64 {
 		f := func(t, y float64) float64 { return -y/2 - s(t, y)/2 }
-		h, slope := t-next, f(t, y)
+		h := t - next
+		slope := f(t, y)
 		guess := y - h*slope
 		return y - h/2*(slope+f(next, guess))
 	},
@@ -68,6 +76,3 @@ var PFODE = Solver{
 
 // Paper returns the three solvers of the study.
 func Paper() []Solver { return []Solver{EM, ExpInt, PFODE} }
-
-// All returns the named solvers that need no process and no memory. [Samplers] has the others.
-func All() []Solver { return append(Paper(), DDPM, DDIM, DPM2) }

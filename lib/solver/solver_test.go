@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/varpath/varpath/lib/process"
 	"github.com/varpath/varpath/lib/solver"
 )
 
@@ -14,7 +15,7 @@ import (
 func TestTableauGivesTheStep(t *testing.T) {
 	score := func(t, y float64) float64 { return math.Sin(3*y) - y/t }
 	late := solver.Solver{Name: "late", Step: func(s solver.Field, t, next, y float64) float64 { return y + (t-next)*s(next, 2*y) }}
-	for _, s := range append(solver.All(), solver.Eta(0.4), late) {
+	for _, s := range append(solver.Paper(), solver.DDPM, solver.DDIM, solver.DPM2, solver.Heun(process.VP), solver.Eta(0.4), late) {
 		tableau, err := s.Tableau(0.9, 0.6)
 		if err != nil {
 			t.Fatal(err)

@@ -9,8 +9,8 @@ import (
 	"github.com/varpath/varpath/lib/ou"
 )
 
-// MaxStages is the most score evaluations in one step, and MaxMemory the most earlier steps that it may use.
-const MaxStages, MaxMemory = 16, 8
+// maxStages is the most score evaluations in one step, and maxMemory the most earlier steps that it may use.
+const maxStages, maxMemory = 16, 8
 
 // Tableau is one step as numbers. The terms of a step are y, s_0, s_1, …, where s_i is the score at
 // stage i, and each list of weights applies to as many terms as it is long.
@@ -26,6 +26,8 @@ type Tableau struct {
 	Past []float64
 	// Raised, if it is set, is the time to which the forward process takes y first. The stages then begin there.
 	Raised float64
+	// RaiseNoise, if it is set, multiplies the standard deviation of the noise on the way there.
+	RaiseNoise float64
 }
 
 // Stage is a score evaluation: its time, and the weights that give its point.
@@ -39,25 +41,33 @@ type Stage struct {
 // and the others to 0. It reports a step that is no weighted sum. It has no past and no raise, which need a grid.
 func (s Solver) Tableau(t, next float64) (Tableau, error) {
 	if s.Multistep != nil {
-		return s.after(nil).Tableau(t, next)
+		return s.after(nil, nil).Tableau(t, next)
 	}
 	if s.Step == nil {
 		return Tableau{}, fmt.Errorf("solver %q has no Step", s.Name)
 	}
 	for _, time := range []float64{t, next} {
-		if _, _, err := s.Process.FromOU(time); err != nil && (s.Process.Name != "" || s.Process.Alpha != nil) {
+		hasProcess := s.Process.Name != "" || s.Process.Alpha != nil
+		if _, _, err := s.Process.FromOU(time); hasProcess && err != nil {
 			return Tableau{}, s.failure(t, next, err)
 		}
 	}
 	tableau, err := s.read(t, next)
-	first, _ := s.probe(t, next, 1), s.probe(t, next, 2)
-	if again := s.probe(t, next, 1); slices.Compare(first, again) != 0 { // unlike Equal, this takes NaN for itself
+	if s.keepsState(t, next) {
 		err = errState
 	}
 	if err != nil {
 		return Tableau{}, s.failure(t, next, err)
 	}
 	return tableau, nil
+}
+
+// keepsState says whether one call of the step changes what the next returns.
+func (s Solver) keepsState(t, next float64) bool {
+	first := s.probe(t, next, 1)
+	s.probe(t, next, 2)
+	again := s.probe(t, next, 1)
+	return slices.Compare(first, again) != 0 // unlike Equal, this takes NaN for itself
 }
 
 // Tableaux reads every step of a grid. Entry k leads from t_k to t_{k−1}, and entry 0 is empty.
@@ -70,12 +80,14 @@ func (s Solver) Tableaux(grid ou.Grid) ([]Tableau, error) {
 		return s.tableauxOn(grid)
 	}
 	// Read upwards, no step has a predecessor to remember. Then they are taken in their real order.
-	steps, alone := make([]Tableau, len(grid)), make([][]float64, len(grid))
+	steps := make([]Tableau, len(grid))
+	alone := make([][]float64, len(grid))
 	for k := 1; k < len(grid); k++ {
-		var err error
-		if steps[k], err = s.Tableau(grid[k], grid[k-1]); err != nil {
+		step, err := s.Tableau(grid[k], grid[k-1])
+		if err != nil {
 			return nil, err
 		}
+		steps[k] = step
 		alone[k] = s.probe(grid[k], grid[k-1], k)
 	}
 	for k := grid.Steps(); k >= 1; k-- {
@@ -92,7 +104,7 @@ func (s Solver) failure(t, next float64, cause error) error {
 
 // probe returns all that one step does with the n-th of some unrelated lists of terms.
 func (s Solver) probe(t, next float64, n int) []float64 {
-	terms := make([]float64, MaxStages+1)
+	terms := make([]float64, maxStages+1)
 	for i := range terms {
 		terms[i] = math.Cos(float64(n*len(terms) + i))
 	}
@@ -112,8 +124,8 @@ func (s Solver) read(t, next float64) (Tableau, error) {
 		return Tableau{}, fmt.Errorf("its noise variance is %g (for Eta, eta must be from 0 to 1)", tableau.Noise)
 	}
 	times, _ := s.trace(t, next, nil)
-	if len(times) > MaxStages {
-		return Tableau{}, fmt.Errorf("it asks for the score %d times, and the limit is %d", len(times), MaxStages)
+	if len(times) > maxStages {
+		return Tableau{}, fmt.Errorf("it asks for the score %d times, and the limit is %d", len(times), maxStages)
 	}
 	rows := make([][]float64, len(times)+1)
 	for term := range rows {
@@ -155,10 +167,12 @@ func (s Solver) trace(t, next float64, terms []float64) (times, values []float64
 		}
 		return 0
 	}
-	result := s.Step(func(time, y float64) float64 {
-		times, values = append(times, time), append(values, y)
+	score := func(time, y float64) float64 {
+		times = append(times, time)
+		values = append(values, y)
 		return term(len(times))
-	}, t, next, term(0))
+	}
+	result := s.Step(score, t, next, term(0))
 	return times, append(values, result)
 }
 
@@ -174,16 +188,22 @@ func (s Solver) checkLinear(t, next float64, rows [][]float64) error {
 			return errNotLinear
 		}
 		for i, weights := range rows {
-			sum, scale := 0.0, math.Abs(size)
-			for j, w := range weights {
-				sum, scale = sum+w*terms[j], scale+math.Abs(w*terms[j])
-			}
-			if !(math.Abs(sum-values[i]) <= 1e-9*scale) {
+			if !isWeightedSum(values[i], weights, terms, math.Abs(size)) {
 				return errNotLinear
 			}
 		}
 	}
 	return nil
+}
+
+// isWeightedSum says whether a value is that sum, up to the rounding of its parts and of a number of the given scale.
+func isWeightedSum(value float64, weights, terms []float64, scale float64) bool {
+	sum := 0.0
+	for j, w := range weights {
+		sum += w * terms[j]
+		scale += math.Abs(w * terms[j])
+	}
+	return math.Abs(sum-value) <= 1e-9*scale
 }
 
 // startingAt puts an unused stage at (t, y) first if the step does not begin there:

@@ -58,7 +58,8 @@ func (lab *Lab) CostsOn(ctx context.Context, task oracle.Task, number int, recip
 	}
 	s := costSettings{Solvers: b.Solvers, Inputs: b.sideInputs(), MinEvaluations: 16, MaxEvaluations: max(16, 2*grid.Steps())}
 	if len(s.Solvers) == 0 {
-		s.Solvers = append(solver.Samplers(on), solver.DPM2)
+		s.Solvers = []solver.Solver{solver.Euler(on), solver.Heun(on), solver.Midpoint(on), solver.LMS(on), solver.DPMPP2M, solver.UniPC,
+			solver.EulerAncestral(on), solver.DPMPP2MSDE, solver.Churn(on, 4), solver.DPM2}
 	}
 	to, _, err := on.FromOU(grid[0])
 	for steps := 8; steps <= s.MaxEvaluations && err == nil; steps *= 2 {

@@ -1,6 +1,7 @@
 package plain
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/varpath/varpath/lib/ou"
@@ -21,10 +22,14 @@ func otherSampler(s solver.Field, method solver.Solver, grid ou.Grid, normal fun
 		t, next := grid[k], grid[k-1]
 		if method.Raise != nil {
 			t = method.Raise(t, K)
-			noisier := ou.Perturb(t-grid[k], y[k], normal())
+			noisier := ou.Perturb(t-grid[k], y[k], cmp.Or(method.RaiseNoise, 1)*normal())
 			y[k-1] = method.Step(s, t, next, noisier)
 		} else {
-			y[k-1] = method.Multistep(s, t, next, y[k], past)
+			step := method.Multistep
+			if k == 1 && method.Last != nil {
+				step = method.Last
+			}
+			y[k-1] = step(s, t, next, y[k], past)
 			start := solver.Point{T: t, Y: y[k], Score: s(t, y[k])}
 			kept := past[:min(len(past), method.Memory-1)]
 			past = append([]solver.Point{start}, kept...)
