@@ -58,7 +58,7 @@ handout: ## Write the notebooks without their solutions to handout/
 
 figures: build ## Draw every figure and table into figures/
 	@$(SETUP) xla
-	bin/varpath figures --reading $(or $(VARPATH_READING),log-noise)
+	bin/varpath figures
 
 bench: ## Time the library against the Python reference
 	@$(SETUP) xla

@@ -46,7 +46,7 @@ var functions = []any{
 	baseline.DeepHetero, baseline.MCDropout, baseline.Train,
 	chain.Algorithm1, chain.Algorithm2, chain.OracleBounds, chain.Typical,
 	chain.Attribute,
-	chain.Diagnose, chain.Evaluate, chain.Exact, chain.MonteCarlo, chain.Sample, chain.Slopes, chain.TotalVariation,
+	chain.Describe, chain.Diagnose, chain.Evaluate, chain.Exact, chain.MonteCarlo, chain.Sample, chain.Slopes, chain.TotalVariation,
 	chart.Calibration, chart.Contributions, chart.GapPaths, chart.Grid, chart.Intervals, chart.MechanismBars, chart.New,
 	chart.VarianceProfile,
 	dataset.CheckRow, dataset.Column, dataset.Identity, dataset.New, dataset.Rows, dataset.ScaleOf,
@@ -66,12 +66,12 @@ var functions = []any{
 	progress.Notify, progress.Report, progress.With,
 	regress.CalibrationPlot, regress.Fit, regress.FromColumns, regress.Load, regress.Read, regress.ReadFile, regress.ReadSplits,
 	scorenet.Calibrated, scorenet.Paper, scorenet.PaperXsinx, scorenet.Standard, scorenet.Train,
-	scorenet.CalibratedSmall, scorenet.FromContext, scorenet.NewCustom, scorenet.TrainModel,
+	scorenet.SNRWeight, scorenet.ScoreWeight, scorenet.CalibratedSmall, scorenet.FromContext, scorenet.NewCustom, scorenet.TrainModel,
 	show.Check, show.Context, show.Gonum, show.Must[int], show.Plot, show.Rows, show.Slider, show.Table, show.Textf,
 	solver.All, solver.Eta, solver.Named, solver.Paper,
 	solver.Churn, solver.Euler, solver.EulerAncestral, solver.Heun, solver.LMS, solver.Midpoint, solver.NamedOn,
-	study.BudgetNamed, study.Checkout, study.CompareShape, study.Explain, study.Open, study.Paper, study.RankTrust,
-	study.ReadingNamed, study.Readings, study.Remember[int], study.Smoke, study.Standard, study.TrustTasks,
+	study.BudgetNamed, study.Checkout, study.CompareShape, study.Explain, study.Open, study.Paper,
+	study.ReadingNamed, study.Readings, study.Remember[int], study.Smoke, study.Standard,
 }
 
 // samples make a valid value of a type. Any other type gets a made-up one: see valid.

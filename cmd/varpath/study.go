@@ -20,8 +20,8 @@ func labFlags(cmd *cobra.Command) func() (*study.Lab, error) {
 	var options study.Options
 	cmd.Flags().StringVar(&options.Budget, "budget", "", "smoke, standard or paper (default $VARPATH_BUDGET, or standard)")
 	cmd.Flags().StringVar(&options.Reading, "reading", "",
-		"how to fill the paper's gaps: log-noise, literal, dropout, or another of figures/readings.csv (default "+
-			"$VARPATH_READING, or dropout)")
+		"how to fill the paper's gaps: log-noise, literal, dropout, snr, or another of figures/readings.csv (default "+
+			"$VARPATH_READING, or log-noise)")
 	cmd.Flags().StringVar(&options.Store, "store", "", "folder for networks and results (default $VARPATH_STORE, or in the cache)")
 	writesInto(cmd, "store")
 	_ = cmd.RegisterFlagCompletionFunc("budget",
@@ -130,10 +130,10 @@ func newFiguresCommand() *cobra.Command {
 		Long: `Draw the named figures and tables, or all of them and a README.md that shows them.
 
 Whatever is neither stored nor shipped is trained and measured first. A checkout ships everything
-for --reading log-noise, which "make figures" selects. Anything else trains for an hour or two on two cores, resumably.`,
-		Example: `  varpath figures --reading log-noise
+for the default budget and reading. Anything else trains for an hour or two on two cores, resumably.`,
+		Example: `  varpath figures
   varpath figures figure1 table10 --budget smoke --out /tmp/figures
-  varpath figures figure1 table10 --reading log-noise --figure-format svg --width 3.25 --font-size 8`,
+  varpath figures figure1 table10 --figure-format svg --width 3.25 --font-size 8`,
 		ValidArgs: figure.Names(),
 		Args:      cobra.OnlyValidArgs,
 		PreRunE:   useBackend,
@@ -174,7 +174,7 @@ func figuresDir(b study.Budget) string {
 	case b.Name != study.Standard().Name:
 		return "figures-" + b.Name
 	case root != "" && b.Reading != study.LogNoise.Name:
-		return filepath.Join(root, "figures-"+cmp.Or(b.Reading, study.Dropout.Name))
+		return filepath.Join(root, "figures-"+b.Reading)
 	}
 	return filepath.Join(root, "figures")
 }

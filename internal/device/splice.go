@@ -1,6 +1,7 @@
 package device
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -27,6 +28,7 @@ func Splice(first, second ou.Score, x []float64, t float64, where func(t, y *gra
 	columns, ticks, weights := len(condition), len(time)-1, len(first.Weights)
 
 	spliced := ou.Score{Dim: first.Dim, Weights: slices.Concat(first.Weights, second.Weights)}
+	spliced.Label = ou.Label{Task: cmp.Or(first.Label.Task, second.Label.Task), Name: first.Label.Name + ", mended in part"}
 	spliced.Condition = func(x []float64) ([]float64, error) {
 		head, headErr := first.Condition(x)
 		tail, tailErr := second.Condition(x)

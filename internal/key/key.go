@@ -16,6 +16,7 @@ import (
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/ou"
+	"github.com/varpath/varpath/lib/scorenet"
 	"github.com/varpath/varpath/lib/solver"
 )
 
@@ -36,6 +37,13 @@ func Result(name string, parts ...any) (key store.Key, err error) {
 	return key, err
 }
 
+// Chains returns the solvers and the grids among some settings.
+func Chains(settings any) ([]solver.Solver, []ou.Grid) {
+	r := reader{skipScores: true}
+	_, _ = r.read(settings) // Result reports settings that cannot be read
+	return r.solvers, r.grids
+}
+
 // reader turns parts into plain data. It sets their solvers and tasks aside, with the grids and inputs
 // that it meets, because those are where the functions will be called.
 type reader struct {
@@ -43,15 +51,21 @@ type reader struct {
 	grids   []ou.Grid
 	tasks   []oracle.Task
 	inputs  []float64
+	// skipScores saves the time of reading a graph, where only the solvers and the grids are wanted.
+	skipScores bool
 }
 
 func (r *reader) read(part any) (any, error) {
 	switch part := part.(type) {
 	case engine.Weights:
-		return weightsPrint(part), nil
+		return weightsFingerprint(part), nil
+	case ou.Label:
+		return nil, nil // it changes no number
+	case scorenet.Recipe:
+		return r.readInside(reflect.ValueOf(part.Stored().Keyed()))
 	case dataset.Splits:
 		r.addInputs(part.Test.X)
-		return splitsPrint(part)
+		return splitsFingerprint(part)
 	case oracle.Task:
 		r.tasks = append(r.tasks, part)
 		return []any{part.Name, part.Min, part.Max}, nil
@@ -62,10 +76,13 @@ func (r *reader) read(part any) (any, error) {
 		r.grids = append(r.grids, part)
 		return part, nil
 	case chain.Problem:
+		if r.skipScores {
+			return r.read([]any{part.Solvers, part.Grid})
+		}
 		if err := part.Validate(); err != nil {
 			return nil, err
 		}
-		score, err := scorePrint(part)
+		score, err := scoreFingerprint(part)
 		part.Score = ou.Score{}
 		rest, restErr := r.readInside(reflect.ValueOf(part))
 		return []any{score, rest}, errors.Join(err, restErr)
@@ -122,7 +139,7 @@ func (r *reader) readInside(v reflect.Value) (any, error) {
 }
 
 // functions returns every solver's coefficients on every grid, and every task's laws.
-func (r *reader) functions() (prints []any, err error) {
+func (r *reader) functions() (fingerprints []any, err error) {
 	if len(r.grids) == 0 {
 		study, _ := ou.Schedule{}.Grid(64)
 		long, _ := ou.Schedule{Horizon: 30}.Grid(50)
@@ -134,20 +151,20 @@ func (r *reader) functions() (prints []any, err error) {
 			if err != nil {
 				return nil, err
 			}
-			prints = append(prints, steps)
+			fingerprints = append(fingerprints, steps)
 		}
 	}
 	for _, task := range r.tasks {
-		laws, err := taskPrint(task, r.inputs)
+		laws, err := taskFingerprint(task, r.inputs)
 		if err != nil {
 			return nil, err
 		}
-		prints = append(prints, laws)
+		fingerprints = append(fingerprints, laws)
 	}
-	return prints, nil
+	return fingerprints, nil
 }
 
-func weightsPrint(weights engine.Weights) string {
+func weightsFingerprint(weights engine.Weights) string {
 	data, _ := weights.MarshalBinary() // encoding float32 cannot fail
 	return fmt.Sprintf("%x", sha256.Sum256(data))
 }

@@ -39,18 +39,18 @@ func Architecture(model scorenet.Model, start *scorenet.Custom) (parts []any, er
 			if err := ctx.InitializeVariables(reader, nil); err != nil {
 				return err
 			}
-			parts = append(parts, description, startPrint(ctx))
+			parts = append(parts, description, startFingerprint(ctx))
 		}
 		return nil
 	})
 	return parts, err
 }
 
-// startPrint is each variable's role, and two sums over its values, to digits that no platform's rounding reaches.
-func startPrint(ctx *context.Context) (prints []any) {
+// startFingerprint is each variable's role, and two sums over its values, to digits that no platform's rounding reaches.
+func startFingerprint(ctx *context.Context) (fingerprints []any) {
 	for v := range ctx.IterVariables() {
 		if v.DType() != dtypes.Float32 {
-			prints = append(prints, v.MustValue().Value())
+			fingerprints = append(fingerprints, v.MustValue().Value())
 			continue
 		}
 		random, size, projection := seed.New(0, seed.Fingerprint, 0, 0), 0.0, 0.0
@@ -59,9 +59,9 @@ func startPrint(ctx *context.Context) (prints []any) {
 				size, projection = size+math.Abs(float64(value)), projection+float64(value)*random.Float64()
 			}
 		})
-		prints = append(prints, fmt.Sprintf("%t %.5g %.5g", v.Trainable, size, projection))
+		fingerprints = append(fingerprints, fmt.Sprintf("%t %.5g %.5g", v.Trainable, size, projection))
 	}
-	return prints
+	return fingerprints
 }
 
 // withCustomGradient adds an output's gradients to it if any node has a rule of its own, which the values then do not decide.

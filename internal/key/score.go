@@ -18,8 +18,8 @@ import (
 // ErrOpaque says that no key can stand for a score, so that its results must be computed each time.
 var ErrOpaque = errors.New("the score's graph cannot be read in full, as happens with a plain Go function, a loop, a branch or a sort")
 
-// scorePrint is the operations and constants of the score's graph, its weights, and its description of every input and time.
-func scorePrint(p chain.Problem) (any, error) {
+// scoreFingerprint is the operations and constants of the score's graph, its weights, and its description of every input and time.
+func scoreFingerprint(p chain.Problem) (any, error) {
 	score := p.Score
 	conditions, err := device.Condition(score, p.Inputs)
 	if err != nil {
@@ -33,10 +33,10 @@ func scorePrint(p chain.Problem) (any, error) {
 		shapes.Make(dtypes.Float64, owners, len(conditions[0])), shapes.Make(dtypes.Int32, rows, 1)}
 	parts := []any{conditions}
 	for _, w := range score.Weights {
-		arguments, parts = append(arguments, shapes.Make(dtypes.Float32, w.Dims...)), append(parts, weightsPrint(w.Values))
+		arguments, parts = append(arguments, shapes.Make(dtypes.Float32, w.Dims...)), append(parts, weightsFingerprint(w.Values))
 	}
 	if score.Clock != nil {
-		clocks, err := clockPrint(p)
+		clocks, err := clockFingerprint(p)
 		if err != nil {
 			return nil, err
 		}
@@ -77,8 +77,8 @@ func scorePrint(p chain.Problem) (any, error) {
 	return append(parts, description), nil
 }
 
-// clockPrint is the score's clock wherever the solvers ask, on the grid and on the finer ones that a diagnosis walks.
-func clockPrint(p chain.Problem) (clocks [][]float64, _ error) {
+// clockFingerprint is the score's clock wherever the solvers ask, on the grid and on the finer ones that a diagnosis walks.
+func clockFingerprint(p chain.Problem) (clocks [][]float64, _ error) {
 	var times []float64
 	for k := 1; k < len(p.Grid); k++ {
 		times = append(times, floats.Span(make([]float64, 9), p.Grid[k-1], p.Grid[k])[1:8]...)

@@ -24,8 +24,8 @@ func Laws(task oracle.Task, scale dataset.Scale, xs []float64) string {
 	return key.Hash
 }
 
-// taskPrint stands for a task that comes with no data: its laws on a fine grid, and at the inputs beside it.
-func taskPrint(task oracle.Task, inputs []float64) (string, error) {
+// taskFingerprint stands for a task that comes with no data: its laws on a fine grid, and at the inputs beside it.
+func taskFingerprint(task oracle.Task, inputs []float64) (string, error) {
 	probes := dataset.Column(task.Inputs(10_007), 0)
 	if task.Law == nil {
 		return "", fmt.Errorf("task %q has no Law", task.Name)
@@ -41,10 +41,10 @@ func taskPrint(task oracle.Task, inputs []float64) (string, error) {
 
 // Draw stands for one draw of a task's data.
 type Draw struct {
-	// Print covers the three splits, and the laws at the test inputs.
-	Print []any
-	scale dataset.Scale
-	test  []float64
+	// Fingerprint covers the three splits, and the laws at the test inputs.
+	Fingerprint []any
+	scale       dataset.Scale
+	test        []float64
 }
 
 type drawID struct {
@@ -74,9 +74,9 @@ func DrawOf(task oracle.Task, sizes oracle.Sizes, seed uint64) (Draw, error) {
 	if err != nil {
 		return Draw{}, err
 	}
-	splits, err := splitsPrint(data)
+	splits, err := splitsFingerprint(data)
 	d := Draw{scale: data.YScale, test: dataset.Column(data.Test.X, 0)}
-	d.Print = []any{task.Min, task.Max, splits, Laws(task, d.scale, d.test)}
+	d.Fingerprint = []any{task.Min, task.Max, splits, Laws(task, d.scale, d.test)}
 	if err == nil && slices.Contains(builtIn, id.law) {
 		draws.Store(id, d)
 	}

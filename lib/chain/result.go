@@ -9,12 +9,17 @@ import (
 	"github.com/varpath/varpath/internal/walk"
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/mechanism"
+	"github.com/varpath/varpath/lib/ou"
 )
 
 // Result is what one solver gave. The first index of each field is the input.
 // Fields that were not asked for are nil.
 type Result struct {
+	// Solver, Grid and Score say what made the result. Take legends and footers from them: see [Describe].
 	Solver string
+	Grid   ou.Grid
+	Score  ou.Label
+
 	// Samples come from Sample. A vector response's samples lie end to end.
 	Samples [][]float64
 	// Paths come from MonteCarlo and Exact, and MatrixPaths from MonteCarlo for a vector response.
@@ -72,7 +77,7 @@ func (r Result) Coordinate(j int) Result {
 	if r.Dim <= 1 {
 		return r
 	}
-	one := Result{Solver: r.Solver, Dim: 1}
+	one := Result{Solver: r.Solver, Grid: r.Grid, Score: r.Score, Dim: 1}
 	for _, samples := range r.Samples {
 		var values []float64
 		for m := j; m < len(samples); m += r.Dim {
@@ -97,7 +102,7 @@ func (p Problem) results(walked []walk.Result, err error) ([]Result, error) {
 	}
 	results := make([]Result, len(walked))
 	for s, w := range walked {
-		results[s] = Result{Solver: p.Solvers[s].Name, Dim: p.Score.Dim, Sampled: w.Sampled,
+		results[s] = Result{Solver: p.Solvers[s].Name, Grid: p.Grid, Score: p.Score.Label, Dim: p.Score.Dim, Sampled: w.Sampled,
 			Samples: w.Samples, Paths: w.Paths, MatrixPaths: w.MatrixPaths, Trajectories: w.Trajectories, Final: lawsOf(w.Final)}
 		for _, nodes := range w.Laws {
 			results[s].Laws = append(results[s].Laws, lawsOf(nodes))

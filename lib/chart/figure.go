@@ -17,6 +17,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/plot"
 
@@ -117,6 +118,26 @@ func (f *Figure) Note(text string) *Figure {
 		f.page.Notes = append(f.page.Notes, text)
 	}
 	return f
+}
+
+// Text returns the figure's words, for a reader who cannot see it: a line each for its titles, its legend and its notes.
+func (f *Figure) Text() string {
+	f.checkNotNil()
+	var titles, legend []string
+	add := func(list *[]string, text string) {
+		if text != "" && !slices.Contains(*list, text) {
+			*list = append(*list, text)
+		}
+	}
+	add(&titles, f.page.Title)
+	for _, panel := range f.page.Panels {
+		add(&titles, panel.Title)
+		for _, layer := range panel.Layers {
+			add(&legend, layer.Name)
+		}
+	}
+	return fmt.Sprintf("Picture: %s\nLegend: %s\nFooter: %s",
+		strings.Join(titles, "; "), strings.Join(legend, "; "), strings.Join(f.page.Notes, " "))
 }
 
 // Size sets the whole figure's size in inches, each from 1 to 40.

@@ -18,13 +18,15 @@ var latexText = strings.NewReplacer(
 	"√", `$\surd$`, "₀", "$_0$", "₁", "$_1$", "₂", "$_2$",
 )
 
-// LaTeX returns [Table.Cells] as a tabular that needs no package, with columns of numbers flush right and the title in a comment.
+// LaTeX returns [Table.Cells] as a tabular that needs no package, with columns of numbers flush right and the title and the note in comments.
 // The usual Greek letters become mathematics. Other characters outside ASCII are kept, and may need LuaLaTeX and a font that has them.
 func (t Table) LaTeX() string {
 	title, header, rows := t.Cells()
 	var out strings.Builder
-	if title != "" {
-		fmt.Fprintf(&out, "%% %s\n", latexText.Replace(title))
+	for _, comment := range []string{title, t.Note} {
+		if comment != "" {
+			fmt.Fprintf(&out, "%% %s\n", latexText.Replace(comment))
+		}
 	}
 	fmt.Fprintf(&out, "\\begin{tabular}{%s}\n\\hline\n", strings.Join(alignments(len(header), rows, "l", "r"), ""))
 	for _, block := range [][][]string{{header}, rows} {

@@ -18,7 +18,12 @@ type Table struct {
 	Title  string
 	Header []string
 	Rows   [][]any
+	// Note says what made the table. It stands under it, but not in a CSV file.
+	Note string
 }
+
+// Footer returns the Note, for package show.
+func (t Table) Footer() string { return t.Note }
 
 // Cells returns the table as text, with numbers to four significant digits and short rows padded.
 func (t Table) Cells() (title string, header []string, rows [][]string) {
@@ -113,6 +118,9 @@ func (t Table) Markdown() string {
 	}
 	for _, row := range append([][]string{header, alignments(len(header), rows, "---", "---:")}, rows...) {
 		writeRow(row)
+	}
+	if t.Note != "" {
+		out.WriteString("\n" + markdownText.Replace(t.Note) + "\n")
 	}
 	return out.String()
 }

@@ -11,7 +11,8 @@ import (
 
 // Scale is the mean and standard deviation of each column. Its methods panic on values that do not fit it.
 type Scale struct {
-	Mean, SD []float64
+	Mean []float64 `json:"Mean"`
+	SD   []float64 `json:"SD"`
 }
 
 // ScaleOf returns the scale of the rows. A constant column gets the standard deviation 1.

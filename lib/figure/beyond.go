@@ -10,16 +10,17 @@ import (
 // beyond lists what the paper does not have.
 func beyond() []item {
 	return []item{
-		Cause, Ablation, CauseTiming, Calibrated, CalibratedSpread, SolverCost, SolverCostValues,
-		Shapes, ShapeErrors, Ellipses, CovarianceErrors, Diagnostic, DiagnosticRanks, Heads, HeadValues,
-		Samplers, SamplerValues, Processes,
+		Cause, ablation, CauseTiming, calibrated, CalibratedSpread, SolverCost, solverCostValues,
+		Shapes, ShapeErrors, Ellipses, CovarianceErrors, Diagnostic, DiagnosticRanks, Heads, headValues,
+		Samplers, samplerValues, Processes,
 	}
 }
 
 // labFor returns the lab that draws an item. Our own experiments bring their own recipes, and always use
 // the dropout reading's horizon and its fresh data for each run.
 func labFor(name string, lab *study.Lab) *study.Lab {
-	if lab.Budget.Reading != "" && slices.ContainsFunc(beyond(), func(i item) bool { return i.name() == name }) {
+	ours := slices.ContainsFunc(beyond(), func(i item) bool { return i.name() == name })
+	if ours && lab.Budget.Reading != study.Dropout.Name {
 		return lab.Under(study.Dropout)
 	}
 	return lab

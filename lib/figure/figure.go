@@ -3,13 +3,17 @@ package figure
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/varpath/varpath/internal/atomicfile"
+	"github.com/varpath/varpath/internal/origin"
+	"github.com/varpath/varpath/internal/render"
 	"github.com/varpath/varpath/lib/chart"
 	"github.com/varpath/varpath/lib/progress"
 	"github.com/varpath/varpath/lib/study"
@@ -38,7 +42,7 @@ type Table struct {
 	Draw func(context.Context, *study.Lab) (chart.Table, error)
 }
 
-// Update draws the figure, with the budget named under it, and rewrites its files in the checkout's
+// Update draws the figure, with a footer that names the tasks, networks, solvers and steps that ran, and rewrites its files in the checkout's
 // figures folder. Those stand for the standard budget under the course's reading, and any other lab leaves them alone.
 // If they cannot be written, as in a read-only checkout, that is only a notice.
 func (f Figure) Update(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
@@ -64,7 +68,7 @@ func rewrite(ctx context.Context, lab *study.Lab, name string, save func(dir str
 	if root == "" {
 		return
 	}
-	ours, saved := labFor(name, lab).Budget, labFor(name, &study.Lab{Budget: study.Standard().Under(study.LogNoise)}).Budget
+	ours, saved := labFor(name, lab).Budget, labFor(name, &study.Lab{Budget: study.Standard()}).Budget
 	if ours.Label() != saved.Label() {
 		progress.Notify(ctx, fmt.Sprintf("This %s is not saved in figures/: its budget is %q, and theirs is %q.",
 			name, ours.Describe(), saved.Describe()))
@@ -78,11 +82,18 @@ func (f Figure) draw(ctx context.Context, lab *study.Lab) (*chart.Figure, error)
 		return nil, errors.New("a figure needs a Draw function and a lab")
 	}
 	lab = labFor(f.Name, lab)
+	ctx, ran := origin.Watch(ctx)
 	picture, err := f.Draw(ctx, lab)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", f.Name, err)
 	}
-	return picture.Note("Budget: " + lab.Budget.Describe() + "."), nil
+	return picture.Note(footer(ran, lab.Budget)), nil
+}
+
+// footer takes the solvers, steps and tasks from the experiments that ran, and only the other settings from the budget.
+func footer(ran *origin.Origin, b study.Budget) string {
+	b.Solvers, b.Tasks, b.Steps = nil, nil, 0
+	return strings.TrimSpace(ran.String() + " Budget: " + b.Describe() + ".")
 }
 
 func (t Table) draw(ctx context.Context, lab *study.Lab) (chart.Table, error) {
@@ -90,31 +101,30 @@ func (t Table) draw(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 		return chart.Table{}, errors.New("a table needs a Draw function and a lab")
 	}
 	lab = labFor(t.Name, lab)
+	ctx, ran := origin.Watch(ctx)
 	table, err := t.Draw(ctx, lab)
 	if err != nil {
 		return chart.Table{}, fmt.Errorf("%s: %w", t.Name, err)
 	}
-	table.Title += " (budget: " + lab.Budget.Describe() + ")"
+	table.Note = footer(ran, lab.Budget)
 	return table, nil
 }
 
-// save leaves both files alone if the PDF would not change. It holds every mark to a hundredth of a point,
+// save leaves a file alone if it already shows the picture. A PDF holds every mark to a hundredth of a point,
 // whereas a PNG's pixels move with the processor's rounding.
 func (f Figure) save(picture *chart.Figure, dir string) error {
 	stem := filepath.Join(dir, f.Name)
-	pdf, err := picture.PDF()
-	if err != nil {
+	png, pngErr := picture.PNG()
+	pdf, pdfErr := picture.PDF()
+	if err := cmp.Or(pngErr, pdfErr); err != nil {
 		return err
 	}
-	if old, _ := os.ReadFile(stem + ".pdf"); bytes.Equal(old, pdf) {
-		if _, err := os.Stat(stem + ".png"); err == nil {
-			return nil
-		}
+	oldPNG, _ := os.ReadFile(stem + ".png") // a missing file is written
+	oldPDF, _ := os.ReadFile(stem + ".pdf")
+	if bytes.Equal(oldPDF, pdf) && render.LookAlike(oldPNG, png) {
+		return nil
 	}
-	if err := picture.Save(stem + ".png"); err != nil {
-		return err
-	}
-	return atomicfile.Write(stem+".pdf", pdf)
+	return cmp.Or(atomicfile.Write(stem+".png", png), atomicfile.Write(stem+".pdf", pdf))
 }
 
 func (t Table) save(table chart.Table, dir string) error {

@@ -4,15 +4,14 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/varpath/varpath/lib/chart"
-	"github.com/varpath/varpath/lib/metric"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/progress"
 	"github.com/varpath/varpath/lib/solver"
@@ -75,7 +74,7 @@ func TestUpdateWritesOnlyUnderTheStandardBudget(t *testing.T) {
 		t.Errorf("the file went from %q to %q, with the notices %q", first, second, notices)
 	}
 
-	lab.Budget = study.Standard()
+	lab.Budget = study.Standard().Under(study.Dropout)
 	table.Draw = func(context.Context, *study.Lab) (chart.Table, error) {
 		return chart.Table{Header: []string{"other"}}, nil
 	}
@@ -116,103 +115,17 @@ func TestAPictureIsRewrittenOnlyWhenItsNumbersChange(t *testing.T) {
 	if err := os.Remove(png); err != nil || save(0.3) != first {
 		t.Error("a deleted picture did not come back")
 	}
-	const other = "another processor's pixels"
+	// The same pixels in other bytes stand for another processor's rounding.
+	other := first + "\x00"
 	if err := os.WriteFile(png, []byte(other), 0o644); err != nil || save(0.3+1e-15) != other {
 		t.Error("rounding rewrote the picture")
 	}
-	if save(0.301) == other {
+	wrong := save(0.4)
+	if wrong == other || save(0.3) != first {
 		t.Error("a new number left the old picture")
 	}
-}
-
-func TestGatherCountsRunsFromTheFirstThatWorks(t *testing.T) {
-	var counts []string
-	ctx := progress.With(t.Context(), func(e progress.Event) { counts = append(counts, fmt.Sprint(e.Task, e.Done, "/", e.Total)) })
-	runs, err := gather(ctx, oracle.PaperTasks()[:2], 2, func(ctx context.Context, task oracle.Task, n int) (string, error) {
-		if n == 2 {
-			progress.Report(ctx, progress.Event{Task: "work", Done: 9, Total: 9})
-		}
-		return fmt.Sprint(task.Name[:4], n), nil
-	})
-	if got := fmt.Sprint(runs, counts); err != nil || got != "[Xsin1 Xsin2 Sine1 Sine2] [runs1/4 work9/9 runs2/4 runs3/4 work9/9 runs4/4]" {
-		t.Errorf("got %s, %v", got, err)
-	}
-}
-
-func TestVerdictsFollowTheTInterval(t *testing.T) {
-	// The mean is 3 and the 95% interval ±1.963.
-	values := []float64{1, 2, 3, 4, 5}
-	for claim, want := range map[side]string{
-		above(1.03): holds, above(1.04): withinNoise, above(4.96): withinNoise, above(4.97): fails, below(4.97): holds, below(1.03): fails,
-	} {
-		if got := claim.judge(tInterval(values)); got != want {
-			t.Errorf("%s: got %q, want %q", claim, got, want)
-		}
-	}
-	if got := above(0).judge(tInterval([]float64{1, math.NaN()})); got != "" {
-		t.Errorf("a missing measure got the verdict %q", got)
-	}
-}
-
-func TestSizesFollowTheirBand(t *testing.T) {
-	ours := tInterval([]float64{1, 2, 3, 4, 5})
-	for paper, want := range map[float64]string{0.5: larger, 0.6: withinNoise, 1.6: agrees, 5.9: agrees, 9.9: withinNoise, 10: smaller} {
-		if got := twofold.judge(ours, paper); got != want {
-			t.Errorf("against %g: got %q, want %q", paper, got, want)
-		}
-	}
-	// An RMSE that is 0.4% worse has the paper's direction and not its size.
-	slight := line{rule: checks(oracle.Xsinx)[1].rule, paper: 14.9, ours: [2]estimate{tInterval([]float64{0.3, 0.4, 0.5})},
-		control: noEstimate}
-	if slight.direction() != holds || slight.size() != smaller {
-		t.Errorf("got %q and %q", slight.direction(), slight.size())
-	}
-	if slight.control = slight.ours[0]; slight.direction() != noEvidence {
-		t.Errorf("a test that its control passes got %q", slight.direction())
-	}
-}
-
-func TestThePapersNumbersPassItsOwnClaims(t *testing.T) {
-	for _, task := range oracle.PaperTasks() {
-		for _, c := range checks(task) {
-			value := c.value(reportedOutcome(task))
-			if c.rule.size != (band{}) && c.claim != gapDominates &&
-				c.rule.side.judge(estimate{metric.Spread{Mean: value}, value, value}) != holds {
-				t.Errorf("%s, %s: the paper has %g, which is not %s", task.Name, c.measure, value, c.rule.side)
-			}
-		}
-	}
-}
-
-func TestTheTypicalFactorIsSymmetric(t *testing.T) {
-	theirs := reportedOutcome(oracle.Sine)
-	theirs.Solvers[0].Scores.CoverageQICE *= 2
-	theirs.Solvers[2].Scores.CoverageQICE /= 8
-	for measure, want := range map[string]float64{"qice": 4, "var_mse": 1} {
-		if got := typicalFactor(measure, []oracle.Task{oracle.Sine}, []study.Outcomes{{theirs}}); math.Abs(got-want) > 1e-12 {
-			t.Errorf("%s: got %g, want %g", measure, got, want)
-		}
-	}
-}
-
-func TestEveryClaimHasAControlThatFailsIt(t *testing.T) {
-	lab, err := study.Options{Budget: "standard", Reading: study.LogNoise.Name, Store: t.TempDir()}.Open()
-	if err != nil {
-		t.Fatal(err)
-	}
-	lines, err := scorecard(t.Context(), lab)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, claim := range claims {
-		if !slices.ContainsFunc(lines, func(l line) bool { return l.claim == claim && l.rule.side.judge(l.control) != holds }) {
-			t.Errorf("%q has no test, or its control passes every one", claim)
-		}
-	}
-	for _, l := range lines {
-		if l.claim == gapDominates && l.rule.side.judge(l.control) != fails {
-			t.Errorf("%s, %s: a perfect network gets %.3g", l.task, l.measure, l.control.Mean)
-		}
+	if err := os.WriteFile(png, []byte(wrong), 0o644); err != nil || save(0.3) != first {
+		t.Error("a wrong picture was left beside a right PDF")
 	}
 }
 
@@ -225,25 +138,41 @@ func TestOneLineChangesTheSolversTasksAndStepsOfEveryItem(t *testing.T) {
 	b.Solvers, b.Tasks, b.Steps = []solver.Solver{solver.DDPM, solver.DDIM}, []oracle.Task{oracle.Skewed}, 20
 	b.PathInputs = 4
 	for _, it := range allItems() {
-		if slices.Contains([]string{Search.Name, Readings.Name, ValidationLoss.Name}, it.name()) {
+		if slices.Contains([]string{Search.Name, readings.Name, ValidationLoss.Name}, it.name()) {
 			continue // the record of the search
 		}
-		const footer = "solvers DDPM, DDIM; tasks Skewed; K = 20"
+		words := ""
 		switch it := it.(type) {
 		case Table:
 			table, err := it.draw(t.Context(), lab)
-			if _, csvErr := table.CSV(); err != nil || csvErr != nil || !strings.Contains(table.Title, footer) {
-				t.Errorf("%s has the title %q: %v, %v", it.Name, table.Title, err, csvErr)
+			if _, csvErr := table.CSV(); err != nil || csvErr != nil {
+				t.Fatalf("%s: %v, %v", it.Name, err, csvErr)
 			}
-			for _, row := range table.Rows {
-				if slices.Contains(row, "ExpInt") || slices.Contains(row, "Sine-Hetero") || slices.Contains(row, "Bimodal") {
-					t.Errorf("%s has the row %v", it.Name, row)
-				}
+			words = fmt.Sprint(table.Rows, "\nFooter: ", table.Note)
+			if len(table.Rows) == 0 {
+				continue
 			}
 		case Figure:
-			if _, err := it.write(t.Context(), lab, t.TempDir()); err != nil {
+			picture, err := it.draw(t.Context(), lab)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if _, err := picture.PDF(); err != nil {
 				t.Error(err)
 			}
+			words = picture.Text()
+			if strings.Contains(words, "and the budget has 1") {
+				continue
+			}
+		}
+		_, footer, _ := strings.Cut(words, "Footer: ")
+		// The calibrated grid has twice the steps, and a cost is measured over a range of them.
+		named := regexp.MustCompile(`DDPM, DDIM with K = (20|40|16 (to 64|and 32)),.*(Skewed|Rotating)`).MatchString(footer)
+		if stale := regexp.MustCompile(`ExpInt|PF-ODE|Hetero:|Sine|Bimodal`).FindString(footer); !named || stale != "" {
+			t.Errorf("%s has the footer %q", it.name(), footer)
+		}
+		if stale := regexp.MustCompile(`ExpInt|Sine-Hetero|Bimodal`).FindString(words); stale != "" {
+			t.Errorf("%s shows %s", it.name(), stale)
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package figure
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -9,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/varpath/varpath/internal/collect"
 	"github.com/varpath/varpath/lib/chart"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/study"
@@ -32,10 +32,10 @@ func comparedReadings() []study.Reading {
 }
 
 func interventions(ctx context.Context, lab *study.Lab, reading study.Reading) ([][]study.Intervention, error) {
-	if reading.Name != cmp.Or(lab.Budget.Reading, study.Dropout.Name) {
+	if reading.Name != lab.Budget.Reading {
 		lab = lab.Under(reading)
 	}
-	return gather(ctx, lab.Budget.StudyTasks(), fewRuns(lab.Budget),
+	return collect.Runs(ctx, lab.Budget.StudyTasks(), collect.FewRuns(lab.Budget),
 		func(ctx context.Context, task oracle.Task, n int) ([]study.Intervention, error) {
 			return lab.Intervene(ctx, task, n, takeovers...)
 		})
@@ -65,7 +65,7 @@ func drawIntervention(ctx context.Context, lab *study.Lab) (*chart.Figure, error
 			for s, first := range networks[0] {
 				heights := make([]float64, len(takeovers))
 				for t := range heights {
-					heights[t] = stat.GeometricMean(each(networks,
+					heights[t] = stat.GeometricMean(collect.Each(networks,
 						func(n []study.Intervention) float64 { return measure.of(n[s])[t] }), nil)
 				}
 				panel.Bars(first.Solver, names, heights)
@@ -75,7 +75,7 @@ func drawIntervention(ctx context.Context, lab *study.Lab) (*chart.Figure, error
 	}
 	return chart.Grid(len(readings), panels...).Letters().Note(fmt.Sprintf(
 		"Root mean squares over inputs, then geometric means over tasks and %d runs. Each panel has its own scale.",
-		fewRuns(lab.Budget))), nil
+		collect.FewRuns(lab.Budget))), nil
 }
 
 func interventionTable(ctx context.Context, lab *study.Lab) (chart.Table, error) {
@@ -91,10 +91,10 @@ func interventionTable(ctx context.Context, lab *study.Lab) (chart.Table, error)
 		}
 		for s, first := range networks[0] {
 			for t, time := range takeovers {
-				row := []any{reading.Name, first.Solver, cell(time)}
+				row := []any{reading.Name, first.Solver, collect.Cell(time)}
 				for _, measure := range interventionErrors {
-					errs := each(networks, func(n []study.Intervention) float64 { return measure.of(n[s])[t] })
-					left := each(networks, func(n []study.Intervention) float64 { return measure.of(n[s])[t] / measure.of(n[s])[0] })
+					errs := collect.Each(networks, func(n []study.Intervention) float64 { return measure.of(n[s])[t] })
+					left := collect.Each(networks, func(n []study.Intervention) float64 { return measure.of(n[s])[t] / measure.of(n[s])[0] })
 					row = append(row, stat.GeometricMean(errs, nil),
 						100*(1-stat.GeometricMean(left, nil)), 100*(1-slices.Max(left)), 100*(1-slices.Min(left)))
 				}
@@ -102,5 +102,5 @@ func interventionTable(ctx context.Context, lab *study.Lab) (chart.Table, error)
 			}
 		}
 	}
-	return naming(lab.Budget, table), nil
+	return collect.WithBudget(lab.Budget, table), nil
 }

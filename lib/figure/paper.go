@@ -1,11 +1,8 @@
 package figure
 
 import (
-	"context"
 	"math"
 
-	"github.com/varpath/varpath/internal/overall"
-	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/study"
 )
 
@@ -42,34 +39,12 @@ var (
 		"floor: the oracle bias that sampling alone would show.", accountingSpreadTable}
 )
 
-// The claims of the paper's section 4, tested.
-var (
-	Verdicts  = Table{"verdicts", verdictsCaption, verdictsTable}
-	Scorecard = Table{"scorecard", scorecardCaption, scorecardTable}
-)
-
 func paper() []item {
 	return []item{
 		Figure1, Figure2, Figure3, Figure4, Figure5, Figure6, Figure7, Figure8, Figure9,
 		Table1, Table1Exact, Table2, Table2Exact, Table3, Table3Exact, Table9, Table9Exact, Table10, Table10Exact, Table10Spread,
-		Verdicts, Scorecard,
 	}
 }
-
-// outcomes returns the study's runs of some tasks.
-func outcomes(ctx context.Context, lab *study.Lab, protocol study.Protocol, tasks ...oracle.Task) ([]study.Outcomes, error) {
-	all := make([]study.Outcomes, len(tasks))
-	ctx, eachTask := overall.Each(ctx, overall.Tasks, tasks)
-	for i, task := range eachTask {
-		var err error
-		if all[i], err = lab.Study(ctx, task, protocol); err != nil {
-			return nil, err
-		}
-	}
-	return all, nil
-}
-
-var protocols = []study.Protocol{study.Sampled, study.Exact}
 
 // protocolNames is indexed by the protocol.
 var protocolNames = [2]string{study.Sampled: "Monte Carlo", study.Exact: "quadrature"}

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/varpath/varpath/internal/collect"
 	"github.com/varpath/varpath/internal/overall"
 	"github.com/varpath/varpath/lib/chart"
 	"github.com/varpath/varpath/lib/dataset"
@@ -26,7 +27,7 @@ func drawProfiles(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
 	}
 	ctx, eachTask := overall.Each(ctx, overall.Tasks, tasks)
 	for _, task := range eachTask {
-		runs, err := gather(ctx, []oracle.Task{task}, lab.Budget.Runs,
+		runs, err := collect.Runs(ctx, []oracle.Task{task}, lab.Budget.Runs,
 			func(ctx context.Context, task oracle.Task, number int) (study.Outcome, error) {
 				return lab.Endpoint(ctx, task, number)
 			})
@@ -48,8 +49,12 @@ func drawProfiles(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
 		inputs := task.Inputs(600)
 		panels = append(panels, chart.VarianceProfile(task.Name, dataset.Column(inputs, 0), task.Vars(inputs), curves))
 	}
+	shown := "Means and 95% bands over the runs"
+	if lab.Budget.Runs <= 1 {
+		shown = "Means"
+	}
 	return chart.Grid(min(2, len(panels)), panels...).Letters().Note(fmt.Sprintf(
-		"Means and 95%% bands over %d runs, in %d bins of x. Data's units.", lab.Budget.Runs, profileBins)), nil
+		"%s, in %d bins of x. Data's units.", shown, profileBins)), nil
 }
 
 // ofTask returns a figure of the budget's task at a place. If the budget has fewer tasks, the figure says so.
@@ -69,7 +74,7 @@ func mechanisms(name string, place int) Figure {
 		"mechanism's contribution. The top row follows the paper's protocol, and the bottom row is free of its noise."
 	return ofTask(name, place, caption, func(ctx context.Context, lab *study.Lab, task oracle.Task) (*chart.Figure, error) {
 		var panels []*chart.Figure
-		for _, protocol := range protocols {
+		for _, protocol := range collect.Protocols {
 			runs, err := lab.Study(ctx, task, protocol)
 			if err != nil {
 				return nil, err
@@ -85,7 +90,7 @@ func mechanisms(name string, place int) Figure {
 }
 
 // meanSummaries averages each solver's gap path and AUCs over the runs.
-func meanSummaries(runs study.Outcomes) map[string]mechanism.Summary {
+func meanSummaries(runs []study.Outcome) map[string]mechanism.Summary {
 	means, share := map[string]mechanism.Summary{}, 1/float64(len(runs))
 	for s, findings := range runs[0].Solvers {
 		mean := mechanism.Summary{Time: findings.Paths.Time, Gap: make([]float64, len(findings.Paths.Time))}

@@ -2,10 +2,11 @@ package figure
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
+	"github.com/varpath/varpath/internal/collect"
 	"github.com/varpath/varpath/internal/overall"
+	"github.com/varpath/varpath/internal/reported"
 	"github.com/varpath/varpath/lib/chart"
 	"github.com/varpath/varpath/lib/metric"
 	"github.com/varpath/varpath/lib/study"
@@ -25,27 +26,18 @@ func bothWays(name, caption, exactCaption string, build tableMaker) (sampled, ex
 	return Table{name, caption, under(study.Sampled)}, Table{name + "-exact", exactCaption, under(study.Exact)}
 }
 
-// naming adds the budget as a last column.
-func naming(budget study.Budget, table chart.Table) chart.Table {
-	table.Header = append(table.Header, "budget")
-	for i := range table.Rows {
-		table.Rows[i] = append(table.Rows[i], budget.Label())
-	}
-	return table
-}
-
 func scoresTable(ctx context.Context, lab *study.Lab, protocol study.Protocol) (chart.Table, error) {
-	all, err := outcomes(ctx, lab, protocol, lab.Budget.StudyTasks()...)
+	all, err := collect.Outcomes(ctx, lab, protocol, lab.Budget.StudyTasks()...)
 	if err != nil {
 		return chart.Table{}, err
 	}
 	table := chart.Table{Title: "Table 1. Predictive scores",
-		Header: andSD([]string{"dataset", "model"}, "rmse", "crps", "var_mse", "picp", "qice", "card_qice")}
+		Header: collect.Header([]string{"dataset", "model"}, "rmse", "crps", "var_mse", "picp", "qice", "card_qice")}
 	for _, runs := range all {
-		for m, model := range models(runs[0]) {
-			table.Rows = append(table.Rows, append([]any{runs[0].Task, model.Name}, spreads(runs, func(o study.Outcome) []float64 {
-				s := models(o)[m].Scores
-				return []float64{s.RMSE, s.CRPS, models(o)[m].VarMSE, s.PICP, s.CoverageQICE, s.BinQICE}
+		for m, model := range collect.Models(runs[0]) {
+			table.Rows = append(table.Rows, append([]any{runs[0].Task, model.Name}, collect.Cells(runs, func(o study.Outcome) []float64 {
+				s := collect.Models(o)[m].Scores
+				return []float64{s.RMSE, s.CRPS, collect.Models(o)[m].VarMSE, s.PICP, s.CoverageQICE, s.BinQICE}
 			})...))
 		}
 		perfect, err := perfectScores(ctx, lab, protocol, runs)
@@ -54,19 +46,11 @@ func scoresTable(ctx context.Context, lab *study.Lab, protocol study.Protocol) (
 		}
 		table.Rows = append(table.Rows, append([]any{runs[0].Task, "perfect model"}, perfect...))
 	}
-	return naming(lab.Budget, table), nil
+	return collect.WithBudget(lab.Budget, table), nil
 }
 
-// models lists an outcome's solvers, and then its baselines.
-func models(o study.Outcome) (list []study.Model) {
-	for _, f := range o.Solvers {
-		list = append(list, study.Model{Name: f.Solver, Scores: f.Scores, VarMSE: f.Accounting.Learned})
-	}
-	return append(list, o.Baselines...)
-}
-
-func perfectScores(ctx context.Context, lab *study.Lab, protocol study.Protocol, runs study.Outcomes) ([]any, error) {
-	cells := spreads(runs, func(o study.Outcome) []float64 {
+func perfectScores(ctx context.Context, lab *study.Lab, protocol study.Protocol, runs []study.Outcome) ([]any, error) {
+	cells := collect.Cells(runs, func(o study.Outcome) []float64 {
 		return []float64{o.Truth.RMSE, o.Truth.CRPS, o.Floor}
 	})
 	// With exact quantiles and no test set, the true law is calibrated by definition.
@@ -82,52 +66,28 @@ func perfectScores(ctx context.Context, lab *study.Lab, protocol study.Protocol,
 	return cells, err
 }
 
-// explain is study.Explain, stored.
-func explain(ctx context.Context, lab *study.Lab, all []study.Outcomes) (metric.Resampling, error) {
-	var points []float64
-	var blocks []string
-	for _, run := range slices.Concat(all...) {
-		for _, f := range run.Solvers {
-			points = append(points, f.Accounting.Learned, f.Paths.GapAUC, f.Paths.GapMean, f.KLProxy)
-			blocks = append(blocks, fmt.Sprint(run.Task, run.Run))
-		}
-	}
-	return study.Remember(ctx, lab, "resampling", []any{points, blocks}, func() (metric.Resampling, error) {
-		return study.Explain(ctx, all)
-	})
-}
-
 func summariesTable(ctx context.Context, lab *study.Lab, protocol study.Protocol) (chart.Table, error) {
-	all, err := outcomes(ctx, lab, protocol, lab.Budget.StudyTasks()...)
+	all, err := collect.Outcomes(ctx, lab, protocol, lab.Budget.StudyTasks()...)
 	if err != nil {
 		return chart.Table{}, err
 	}
-	r, err := explain(ctx, lab, all)
+	r, err := collect.Explain(ctx, lab, all)
 	if err != nil {
 		return chart.Table{}, err
 	}
 	table := chart.Table{Title: "Table 2. Path summaries against variance error", Header: []string{"summary"}}
-	for _, measure := range correlationMeasures {
-		table.Header = append(table.Header, measure.name, measure.name+"_lo", measure.name+"_hi", "paper_"+measure.name)
+	for _, measure := range reported.Measures {
+		table.Header = append(table.Header, measure.Name, measure.Name+"_lo", measure.Name+"_hi", "paper_"+measure.Name)
 	}
 	for _, name := range []string{study.GapAUC, study.GapMean, study.KLPathMean} {
 		row := []any{name}
-		for _, measure := range correlationMeasures {
-			row = append(row, measure.of(r.Estimate[name]), measure.of(r.Lo[name]), measure.of(r.Hi[name]),
-				measure.of(reportedCorrelations[name]))
+		for _, measure := range reported.Measures {
+			row = append(row, measure.Of(r.Estimate[name]), measure.Of(r.Lo[name]), measure.Of(r.Hi[name]),
+				measure.Of(reported.Correlations[name]))
 		}
 		table.Rows = append(table.Rows, row)
 	}
-	return naming(lab.Budget, table), nil
-}
-
-var correlationMeasures = []struct {
-	name string
-	of   func(metric.Correlations) float64
-}{
-	{"pearson", func(c metric.Correlations) float64 { return c.Pearson }},
-	{"spearman", func(c metric.Correlations) float64 { return c.Spearman }},
-	{"r2", func(c metric.Correlations) float64 { return c.R2 }},
+	return collect.WithBudget(lab.Budget, table), nil
 }
 
 // regimesTable covers the tasks at the places first ≤ p < end.
@@ -135,39 +95,39 @@ func regimesTable(first, end int) tableMaker {
 	return func(ctx context.Context, lab *study.Lab, protocol study.Protocol) (chart.Table, error) {
 		tasks := lab.Budget.StudyTasks()
 		tasks = tasks[first:min(end, len(tasks))]
-		all, err := outcomes(ctx, lab, protocol, tasks...)
+		all, err := collect.Outcomes(ctx, lab, protocol, tasks...)
 		if err != nil {
 			return chart.Table{}, err
 		}
 		table := chart.Table{Title: "Gap and mechanism shares by variance regime", Header: []string{"dataset", "regime", "solver",
 			"gap_standardized", "gap_sd", "transport_%", "share_sd", "remainder_%", "paper_gap", "paper_transport_%"}}
 		for t, runs := range all {
-			theirs := reportedOutcome(tasks[t])
+			theirs := reported.Outcome(tasks[t])
 			for r, regime := range runs[0].Solvers[0].Regimes {
 				for s, findings := range runs[0].Solvers {
-					cells := spreads(runs, func(o study.Outcome) []float64 {
+					cells := collect.Cells(runs, func(o study.Outcome) []float64 {
 						summary := o.Solvers[s].Regimes[r]
 						return []float64{summary.GapMean, 100 * summary.TransportShare, 100 * summary.RemainderShare}
 					})
-					paper := regimeOf(theirs, findings.Solver, r)
+					paper := reported.Regime(theirs, findings.Solver, r)
 					table.Rows = append(table.Rows, slices.Concat([]any{runs[0].Task, regime.Name, findings.Solver},
-						cells[:5], []any{cell(paper.GapMean), cell(100 * paper.TransportShare)}))
+						cells[:5], []any{collect.Cell(paper.GapMean), collect.Cell(100 * paper.TransportShare)}))
 				}
 			}
 		}
-		return naming(lab.Budget, table), nil
+		return collect.WithBudget(lab.Budget, table), nil
 	}
 }
 
-func accountingSpreads(runs study.Outcomes, s int) []any {
-	return spreads(runs, func(o study.Outcome) []float64 {
+func accountingSpreads(runs []study.Outcome, s int) []any {
+	return collect.Cells(runs, func(o study.Outcome) []float64 {
 		a := o.Solvers[s].Accounting
 		return []float64{a.Learned, a.OracleBias, a.Gap, a.Cross}
 	})
 }
 
 func accountingTable(ctx context.Context, lab *study.Lab, protocol study.Protocol) (chart.Table, error) {
-	all, err := outcomes(ctx, lab, protocol, lab.Budget.StudyTasks()...)
+	all, err := collect.Outcomes(ctx, lab, protocol, lab.Budget.StudyTasks()...)
 	table := chart.Table{Title: "Table 10. Endpoint accounting",
 		Header: []string{"dataset", "solver", "learned", "oracle_bias", "gap", "cross"}}
 	for _, runs := range all {
@@ -181,21 +141,21 @@ func accountingTable(ctx context.Context, lab *study.Lab, protocol study.Protoco
 
 func accountingSpreadTable(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 	table := chart.Table{Title: "Table 10 with its spread", Header: slices.Concat([]string{"dataset", "solver", "method"},
-		andSD(nil, "learned", "oracle_bias", "gap", "cross"), []string{"floor", "paper_learned", "paper_oracle_bias"})}
+		collect.Header(nil, "learned", "oracle_bias", "gap", "cross"), []string{"floor", "paper_learned", "paper_oracle_bias"})}
 	ctx, eachTask := overall.Each(ctx, overall.Tasks, lab.Budget.StudyTasks())
 	for _, task := range eachTask {
-		for _, protocol := range protocols {
+		for _, protocol := range collect.Protocols {
 			runs, err := lab.Study(ctx, task, protocol)
 			if err != nil {
 				return chart.Table{}, err
 			}
-			noise := overRuns(runs, func(o study.Outcome) float64 { return o.Floor }).Mean
+			noise := collect.Spread(runs, func(o study.Outcome) float64 { return o.Floor }).Mean
 			for s, findings := range runs[0].Solvers {
-				theirs := solverOf(reportedOutcome(task), findings.Solver)
+				theirs := reported.Solver(reported.Outcome(task), findings.Solver)
 				table.Rows = append(table.Rows, slices.Concat([]any{task.Name, findings.Solver, protocolNames[protocol]},
-					accountingSpreads(runs, s), []any{noise, cell(theirs.Accounting.Learned), cell(theirs.Accounting.OracleBias)}))
+					accountingSpreads(runs, s), []any{noise, collect.Cell(theirs.Accounting.Learned), collect.Cell(theirs.Accounting.OracleBias)}))
 			}
 		}
 	}
-	return naming(lab.Budget, table), nil
+	return collect.WithBudget(lab.Budget, table), nil
 }

@@ -4,9 +4,12 @@ import (
 	"context"
 	"slices"
 
+	"github.com/varpath/varpath/internal/collect"
 	"github.com/varpath/varpath/internal/overall"
+	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/chart"
-	"github.com/varpath/varpath/lib/oracle"
+	"github.com/varpath/varpath/lib/inspect"
+	"github.com/varpath/varpath/lib/metric"
 	"github.com/varpath/varpath/lib/study"
 )
 
@@ -14,8 +17,37 @@ import (
 var (
 	Repair = repairTable("repair", "The variance MSE before and after a repair on each run's 2,500 validation rows, by quadrature "+
 		"and averaged over runs.", false)
-	RepairSpread = repairTable("repair-spread", "The same with its spread over runs, and the number of runs that the repair changed.", true)
+	repairSpread = repairTable("repair-spread", "The same with its spread over runs, and the number of runs that the repair changed.", true)
 )
+
+// beforeAndAfter holds each solver's variance MSE before a repair and after it, in the data's units.
+type beforeAndAfter struct{ Before, After []float64 }
+
+// repaired fits [inspect.Fit] on a run's validation rows, and judges it against the true variances by quadrature.
+var repaired = study.Experiment[study.Chains, beforeAndAfter]{Name: "repair", Version: 1, Measure: measureRepair}
+
+func measureRepair(ctx context.Context, chains study.Chains, run study.Run) (r beforeAndAfter, _ error) {
+	p := chains.Problem(run, run.Network.Score())
+	errs := func(p chain.Problem) (each []float64, err error) {
+		results, err := chain.Exact(ctx, p, chain.Quadrature{})
+		for n := 0; n < len(results) && err == nil; n++ {
+			each = append(each, 0)
+			each[n], err = metric.VarianceMSE(run.Data.YScale.RestoreVar(results[n].Vars()), run.Task.Vars(p.Inputs))
+		}
+		return each, err
+	}
+	repair, err := inspect.Fit(ctx, p.Score, p.Grid, run.Data.Validation, run.Data.YScale)
+	if err != nil {
+		return r, err
+	}
+	if r.Before, err = errs(p); err != nil || !repair.Changed() {
+		return beforeAndAfter{r.Before, r.Before}, err
+	}
+	if p.Score, err = repair.Apply(p.Score); err == nil {
+		r.After, err = errs(p)
+	}
+	return r, err
+}
 
 func repairTable(name, caption string, spread bool) Table {
 	return Table{name, caption, func(ctx context.Context, lab *study.Lab) (chart.Table, error) {
@@ -24,26 +56,28 @@ func repairTable(name, caption string, spread bool) Table {
 			table.Header = append(table.Header, "before_sd", "after_sd", "runs", "changed")
 		}
 		dropout, calibrated := lab.Under(study.Dropout), lab.Under(study.Dropout)
-		dropout.Budget.Runs = fewRuns(lab.Budget)
+		dropout.Budget.Runs = collect.FewRuns(lab.Budget)
 		calibrated.Budget.Network, calibrated.Budget.XsinxNetwork = lab.Budget.Calibrated, lab.Budget.Calibrated
 		labs, names := []*study.Lab{lab, dropout, calibrated}, []string{lab.Budget.Reading, study.Dropout.Name, "calibrated"}
-		if names[0] == "" { // the lab is the dropout reading's
+		if names[0] == study.Dropout.Name {
 			labs, names = labs[1:], names[1:]
 		}
 		ctx, eachTask := overall.Each(ctx, overall.Tasks, lab.Budget.StudyTasks())
 		for _, task := range eachTask {
 			for n, lab := range labs {
-				runs, err := gather(ctx, []oracle.Task{task}, lab.Budget.Runs,
-					func(ctx context.Context, task oracle.Task, number int) (study.Repaired, error) {
-						return lab.Repair(ctx, lab.Budget.Subject(task, number))
-					})
+				chains, err := lab.Budget.Chains()
+				if err != nil {
+					return chart.Table{}, err
+				}
+				chains.Inputs = min(chains.Inputs, 48)
+				runs, err := runsOf(ctx, lab, repaired, chains, lab.Budget.Recipe(task, 1), lab.Budget.Runs, task)
 				if err != nil {
 					return chart.Table{}, err
 				}
 				for s, method := range lab.Budget.StudySolvers() {
-					before := overRuns(runs, func(r study.Repaired) float64 { return r.Before[s] })
-					after := overRuns(runs, func(r study.Repaired) float64 { return r.After[s] })
-					changed := len(slices.DeleteFunc(slices.Clone(runs), func(r study.Repaired) bool { return r.After[s] == r.Before[s] }))
+					before := collect.Spread(runs, func(r beforeAndAfter) float64 { return r.Before[s] })
+					after := collect.Spread(runs, func(r beforeAndAfter) float64 { return r.After[s] })
+					changed := len(slices.DeleteFunc(slices.Clone(runs), func(r beforeAndAfter) bool { return r.After[s] == r.Before[s] }))
 					row := []any{task.Name, names[n], method.Name, before.Mean, after.Mean, before.SD, after.SD, len(runs), changed}
 					table.Rows = append(table.Rows, row[:len(table.Header)])
 				}

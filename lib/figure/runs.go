@@ -2,83 +2,75 @@ package figure
 
 import (
 	"context"
-	"fmt"
+	"strings"
 
+	"github.com/varpath/varpath/internal/collect"
+	"github.com/varpath/varpath/internal/measure"
 	"github.com/varpath/varpath/internal/overall"
 	"github.com/varpath/varpath/lib/chart"
-	"github.com/varpath/varpath/lib/metric"
 	"github.com/varpath/varpath/lib/oracle"
+	"github.com/varpath/varpath/lib/scorenet"
+	"github.com/varpath/varpath/lib/solver"
 	"github.com/varpath/varpath/lib/study"
 )
 
-// gather returns the results of runs 1 to n of each task.
-func gather[T any](ctx context.Context, tasks []oracle.Task, n int, run func(context.Context, oracle.Task, int) (T, error)) ([]T, error) {
-	n = max(n, 1)
-	results := make([]T, len(tasks)*n)
-	ctx, eachRun := overall.Each(ctx, overall.Runs, results)
-	for i := range eachRun {
-		var err error
-		if results[i], err = run(ctx, tasks[i/n], i%n+1); err != nil {
-			return nil, err
+// runsOf returns an experiment's results for runs 1 to n of each task, under one recipe.
+func runsOf[Settings, Result any](ctx context.Context, lab *study.Lab, e study.Experiment[Settings, Result], settings Settings,
+	recipe scorenet.Recipe, n int, tasks ...oracle.Task) ([]Result, error) {
+	return collect.Runs(ctx, tasks, n, func(ctx context.Context, task oracle.Task, number int) (none Result, _ error) {
+		if err := measure.CheckScalar(task); err != nil {
+			return none, err
+		}
+		return e.On(ctx, lab, study.Subject{Task: task, Number: number, Recipe: recipe}, settings)
+	})
+}
+
+func truthOf(run study.Run) measure.Truth {
+	return measure.Truth{Task: run.Task, Scale: run.Data.YScale}
+}
+
+// sdeAndODE returns the places of the two solvers that a figure contrasts: the first that adds noise, and the last that adds none.
+// If all are of one kind, it returns the first and the last.
+func sdeAndODE(solvers []solver.Solver) (sde, ode int) {
+	var noisy, quiet []int
+	for s, method := range solvers {
+		if method.Raise != nil || method.Noise != nil && method.Noise(2, 1) > 0 {
+			noisy = append(noisy, s)
+		} else {
+			quiet = append(quiet, s)
 		}
 	}
-	return results, nil
-}
-
-// each returns one value from each run.
-func each[T, Value any](runs []T, value func(T) Value) []Value {
-	values := make([]Value, len(runs))
-	for i, run := range runs {
-		values[i] = value(run)
+	if len(noisy) == 0 || len(quiet) == 0 {
+		return 0, len(solvers) - 1
 	}
-	return values
+	return noisy[0], quiet[len(quiet)-1]
 }
 
-// overRuns needs no error: there is always a run, and the study's results are finite.
-func overRuns[T any](runs []T, value func(T) float64) metric.Spread {
-	spread, _ := metric.MeanSD(each(runs, value))
-	return spread
-}
-
-// spreads returns a table's cells: the mean and standard deviation over runs of each of some values.
-func spreads[T any](runs []T, values func(T) []float64) (cells []any) {
-	for i := range values(runs[0]) {
-		spread := overRuns(runs, func(run T) float64 { return values(run)[i] })
-		cells = append(cells, spread.Mean, spread.SD)
-	}
-	return cells
-}
-
-// andSD returns the header that goes with spreads.
-func andSD(header []string, names ...string) []string {
-	for _, name := range names {
-		header = append(header, name, name+"_sd")
-	}
-	return header
+// column returns a solver's name as it stands in a header.
+func column(s solver.Solver) string {
+	return strings.NewReplacer("pf-", "", " ", "", "-", "_").Replace(strings.ToLower(s.Name))
 }
 
 // bySolver returns the table of an experiment that gives one number for each solver, over the budget's tasks and runs.
 func bySolver(name, caption, column string, e study.Experiment[study.Chains, []float64]) Table {
 	return Table{name, caption, func(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 		b := lab.Budget
-		table := chart.Table{Title: fmt.Sprintf("The %s, over %d runs", name, b.Runs), Header: andSD([]string{"dataset", "solver"}, column)}
+		table := chart.Table{Title: "The " + name, Header: collect.Header([]string{"dataset", "solver"}, column)}
 		chains, err := b.Chains()
 		if err != nil {
 			return chart.Table{}, err
 		}
 		ctx, eachTask := overall.Each(ctx, overall.Tasks, b.StudyTasks())
 		for _, task := range eachTask {
-			runs, err := gather(ctx, []oracle.Task{task}, b.Runs, func(ctx context.Context, task oracle.Task, n int) ([]float64, error) {
-				return e.On(ctx, lab, b.Subject(task, n), chains)
-			})
+			runs, err := runsOf(ctx, lab, e, chains, b.Recipe(task, 1), b.Runs, task)
 			if err != nil {
 				return chart.Table{}, err
 			}
 			for s, method := range chains.Solvers {
-				spread := overRuns(runs, func(values []float64) float64 { return values[s] })
+				spread := collect.Spread(runs, func(values []float64) float64 { return values[s] })
 				table.Rows = append(table.Rows, []any{task.Name, method.Name, spread.Mean, spread.SD})
 			}
 		}
-		return naming(b, table), nil
+		return collect.WithBudget(b, table), nil
 	}}
 }

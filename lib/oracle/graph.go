@@ -14,7 +14,8 @@ import (
 func (t Task) Score(scale dataset.Scale) ou.Score {
 	dim := max(1, len(scale.Mean))
 	return ou.Score{
-		Dim: dim,
+		Label: ou.Label{Task: t.Name, Name: "true score"},
+		Dim:   dim,
 		Condition: func(x []float64) ([]float64, error) {
 			if err := dataset.CheckRow(x, 1); err != nil {
 				return nil, err

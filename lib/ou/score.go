@@ -13,6 +13,8 @@ import (
 //
 // The input x is in the data's own units. The response y and the score are standardized.
 type Score struct {
+	// Label says what the score is. It has no effect on any number.
+	Label Label
 	// Dim is the length of y.
 	Dim int
 	// Condition turns an input into the numbers that Graph needs to know about it.
@@ -61,9 +63,10 @@ func (q Query) PerRow(perInput *graph.Node) *graph.Node {
 	return graph.Gather(perInput, q.Owner)
 }
 
-// Plus returns the score s(t, y, x) + term(t, y): the way to plant a known error in an oracle.
+// Plus returns the score s(t, y, x) + term(t, y). [Score.Plant] does the same for an error that has a size and a name.
 func (s Score) Plus(term func(t, y *graph.Node) *graph.Node) Score {
 	misuse.If(term == nil, "the term to add to the score is nil")
+	s.Label.Name += " + a planted error"
 	base := s.Graph
 	if base == nil {
 		return s // Validate reports it

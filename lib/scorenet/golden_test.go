@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/varpath/varpath/lib/dataset"
+	"github.com/varpath/varpath/lib/process"
 	"github.com/varpath/varpath/lib/scorenet"
 )
 
@@ -14,11 +15,13 @@ import (
 func goldenRuns() map[string]scorenet.Recipe {
 	plain := scorenet.Recipe{
 		Width: 8, Depth: 2, Frequencies: 2, Dropout: 0.1, DropoutAt: scorenet.AfterFirst,
-		Delta: 1e-3, Horizon: 10, Gamma: 0.7617, Times: 4,
-		Steps: 30, Batch: 32, LearningRate: 5e-3, Warmup: 3, WeightDecay: 0.05, Clip: 1, EMA: 0.8, Seed: 1,
+		Delta: 1e-3, Horizon: 10, Times: 4,
+		Objective: scorenet.Objective{Head: process.MinusNoise, Weight: scorenet.ScoreWeight(0.7617)},
+		Steps:     30, Batch: 32, LearningRate: 5e-3, Warmup: 3, WeightDecay: 0.05, Clip: 1, EMA: 0.8, Seed: 1,
 	}
 	preconditioned := plain
-	preconditioned.Dropout, preconditioned.Preconditioned, preconditioned.Gamma = 0, true, 0
+	preconditioned.Dropout = 0
+	preconditioned.Objective = scorenet.Objective{Head: process.EDM, Times: scorenet.EvenInAngle}
 	return map[string]scorenet.Recipe{"dropout": plain, "preconditioned": preconditioned}
 }
 

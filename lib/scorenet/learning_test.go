@@ -23,7 +23,10 @@ func TestBothHeadsLearnTheTrueScore(t *testing.T) {
 	}
 	for _, preconditioned := range []bool{false, true} {
 		recipe := scorenet.Standard().WithSteps(800)
-		recipe.Width, recipe.Depth, recipe.Dropout, recipe.LearningRate, recipe.Preconditioned = 24, 2, 0, 1e-2, preconditioned
+		recipe.Width, recipe.Depth, recipe.Dropout, recipe.LearningRate = 24, 2, 0, 1e-2
+		if preconditioned {
+			recipe.Objective = scorenet.Calibrated().Objective
+		}
 		network, err := scorenet.Train(t.Context(), data, recipe)
 		if err != nil {
 			t.Fatal(err)

@@ -27,6 +27,8 @@ type Model = func(ctx *context.Context, t, y, x *graph.Node) *graph.Node
 
 // Custom is a Model with its weights. Get one from [TrainModel], [NewCustom] or [FromContext].
 type Custom struct {
+	// Label goes to the model's score.
+	Label ou.Label
 	// Recipe's Width, Depth, Frequencies and Dropout describe the paper's network, and are zero here.
 	Recipe         Recipe
 	XScale, YScale dataset.Scale
@@ -59,7 +61,7 @@ func FromContext(trained *context.Context, data dataset.Splits, model Model, hea
 		return nil, errors.New("the context has no variables: train the model in it first")
 	}
 	recipe := Standard()
-	recipe.Objective.Head = head
+	recipe.Objective = Objective{Head: head}
 	if _, _, err := head.Target(1, 1); err != nil {
 		return nil, err
 	}
@@ -75,6 +77,7 @@ func newCustom(ctx *context.Context, data dataset.Splits, model Model, recipe Re
 	}
 	recipe.Width, recipe.Depth, recipe.Frequencies, recipe.Dropout, recipe.DropoutAt = 0, 0, 0, 0, ""
 	c := &Custom{Recipe: recipe, XScale: data.XScale, YScale: data.YScale, model: model}
+	c.Label = ou.Label{Task: data.Name, Name: fmt.Sprintf("own model with the %s head", recipe.Objective.Head)}
 	if err := engine.Guard(func() error { return c.findVariables(ctx) }); err != nil {
 		return nil, fmt.Errorf("the model: %w", err)
 	}
@@ -141,8 +144,9 @@ func (c *Custom) Score() ou.Score {
 	if err := c.Validate(); err != nil {
 		return broken(err)
 	}
-	return process.OU.Score(c.Recipe.objective().Head, ou.Score{
-		Dim: len(c.YScale.Mean), Condition: standardizer(c.XScale), Weights: c.variables.Weights(c.Weights),
+	return process.OU.Score(c.Recipe.Objective.Head, ou.Score{
+		Label: c.Label,
+		Dim:   len(c.YScale.Mean), Condition: standardizer(c.XScale), Weights: c.variables.Weights(c.Weights),
 		Graph: func(q ou.Query) *graph.Node {
 			single := func(n *graph.Node) *graph.Node { return graph.ConvertDType(n, dtypes.Float32) }
 			t := graph.BroadcastToDims(single(q.T), q.Y.Shape().Dim(0), 1)

@@ -3,6 +3,7 @@ package scorenet
 import (
 	"cmp"
 	"errors"
+	"fmt"
 
 	"github.com/gomlx/gomlx/pkg/core/graph"
 
@@ -15,14 +16,18 @@ import (
 
 // Network is a trained score network, with the settings that made it.
 type Network struct {
-	Recipe         Recipe
-	XScale, YScale dataset.Scale
+	// Label goes to the network's score. It is not stored.
+	Label ou.Label `json:"-"`
+
+	Recipe Recipe        `json:"Recipe"`
+	XScale dataset.Scale `json:"XScale"`
+	YScale dataset.Scale `json:"YScale"`
 	// Weights are the moving average at the end of training.
-	Weights engine.Weights
+	Weights engine.Weights `json:"Weights"`
 	// Losses holds the mean training loss over each of up to 100 equal stretches of the run.
-	Losses []float64
+	Losses []float64 `json:"Losses"`
 	// ValidationLoss is Loss on the validation split, or 0 if there was none.
-	ValidationLoss float64
+	ValidationLoss float64 `json:"ValidationLoss"`
 }
 
 func (n *Network) layout() engine.Layout {
@@ -49,25 +54,24 @@ func (n *Network) scoreOver(masks int) ou.Score {
 	}
 	layout := n.layout()
 	matrices := layout.Split(n.Weights)
-	score := ou.Score{Dim: len(n.YScale.Mean), Condition: standardizer(n.XScale),
-		Graph: func(q ou.Query) *graph.Node { return n.score(q, masks) }}
+	score := ou.Score{Label: n.Label, Dim: len(n.YScale.Mean), Condition: standardizer(n.XScale),
+		Graph: func(q ou.Query) *graph.Node { return n.output(q, masks) }}
 	for i, shape := range layout {
 		score.Weights = append(score.Weights, ou.Weight{Dims: []int{shape.Rows, shape.Cols}, Values: matrices[i]})
 	}
 	if score.Dim == 1 {
 		score.Weights = append(score.Weights, responsePieces(matrices[yEncoder], matrices[yEncoderBias], matrices[yBlock])...)
 	}
-	if n.Recipe.Objective != (Objective{}) {
-		return process.OU.Score(n.Recipe.Objective.Head, score)
-	}
-	return score
+	return process.OU.Score(n.Recipe.Objective.Head, score)
 }
 
 // ScoreOverMasks is Score with dropout left on as in training, and averaged over some fixed masks.
 // It costs that many times as much, and panics unless there are from 1 to 1,024.
 func (n *Network) ScoreOverMasks(masks int) ou.Score {
 	misuse.If(masks < 1 || masks > 1024, "the number of masks, %d, must be from 1 to 1024", masks)
-	return n.scoreOver(masks)
+	score := n.scoreOver(masks)
+	score.Label.Name += fmt.Sprintf(", averaged over %d dropout masks", masks)
+	return score
 }
 
 // broken is a score that gives an error at any input.
@@ -85,8 +89,8 @@ func standardizer(scale dataset.Scale) func(x []float64) ([]float64, error) {
 	}
 }
 
-// score computes the three blocks that depend on (t, x) once per input, and the rest once per row.
-func (n *Network) score(q ou.Query, masks int) *graph.Node {
+// output is what the head returns. The three blocks that depend on (t, x) are computed once per input, and the rest once per row.
+func (n *Network) output(q ou.Query, masks int) *graph.Node {
 	l, precision := layers{n.Recipe, q.Weights}, q.Weights[0].DType()
 	a := graph.Exp(graph.MulScalar(q.T, -0.5))
 	noise := graph.Sqrt(graph.OneMinus(graph.Square(a)))
@@ -103,12 +107,5 @@ func (n *Network) score(q ou.Query, masks int) *graph.Node {
 		perRow = l.block(yBlock, l.encode(yEncoder, y))
 	}
 
-	head := graph.ConvertDType(l.meanTrunk(graph.Add(q.PerRow(perInput), perRow), masks), q.Y.DType())
-	if n.Recipe.Objective != (Objective{}) {
-		return head // package process turns it into the score
-	}
-	if n.Recipe.Preconditioned {
-		head = graph.Sub(graph.Mul(a, head), graph.Mul(noise, q.Y))
-	}
-	return graph.Div(head, noise)
+	return graph.ConvertDType(l.meanTrunk(graph.Add(q.PerRow(perInput), perRow), masks), q.Y.DType())
 }

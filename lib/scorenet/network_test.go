@@ -83,7 +83,12 @@ func TestFastPathsMatchThePlainNetwork(t *testing.T) {
 		}
 		program, err := engine.NewProgram(func(a []*graph.Node) []*graph.Node {
 			single := func(node *graph.Node) *graph.Node { return graph.ConvertDType(node, a[3].DType()) }
-			sampling := score.Graph(ou.Query{T: graph.Const(a[0].Graph(), time), X: a[0], Y: a[1], Owner: a[2], Weights: a[4:]})
+			q := ou.Query{T: graph.Const(a[0].Graph(), time), X: a[0], Y: a[1], Owner: a[2], Weights: a[4:]}
+			clock, _ := score.Clock(time)
+			for _, value := range clock {
+				q.Clock = append(q.Clock, graph.Const(a[0].Graph(), value))
+			}
+			sampling := score.Graph(q)
 			return []*graph.Node{single(graph.MulScalar(sampling, ou.NoiseSD(time))),
 				layers{n.Recipe, a[4:]}.train(a[3], single(a[1]), single(a[0]), nil)}
 		})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/varpath/varpath/internal/misuse"
 	"github.com/varpath/varpath/lib/ou"
 	"github.com/varpath/varpath/lib/process"
 )
@@ -17,19 +18,22 @@ type Objective struct {
 	Weight Weight
 }
 
-// Weight is the function a_t^(2·Signal)·ϑ_t^(2·Noise). Its zero value weighs all times alike, and {1, −1} is the signal-to-noise ratio.
+// Weight is the factor a_t^(2·Signal)·ϑ_t^(2·Noise) on the head's squared error. Its zero value weighs all times alike.
 type Weight struct{ Signal, Noise float64 }
 
-// objective returns the recipe's Objective, or the one that its other fields spell out.
-func (r Recipe) objective() Objective {
-	switch {
-	case r.Objective != Objective{}:
-		return r.Objective
-	case r.Preconditioned:
-		return Objective{Head: process.EDM, Times: EvenInAngle}
+// ScoreWeight is the weight that puts ϑ^(2γ) on the score's squared error, under a head that predicts the noise.
+// The score is that head's output over ϑ, so the factor on the head's own error is ϑ^(2γ−2).
+func ScoreWeight(gamma float64) Weight { return Weight{Noise: gamma - 1} }
+
+// SNRWeight is the signal-to-noise ratio a²/ϑ², raised to the power γ.
+func SNRWeight(gamma float64) Weight { return Weight{Signal: gamma, Noise: -gamma} }
+
+// At returns the weight at a time.
+func (w Weight) At(t float64) float64 {
+	if !(t > 0) {
+		misuse.Check(fmt.Errorf("a weight needs a positive time, not %g", t))
 	}
-	// ϑ^(2γ)·(s + z/ϑ)² = ϑ^(2γ−2)·(ε̂ + z)², since s = ε̂/ϑ.
-	return Objective{Head: process.MinusNoise, Times: r.TimeLaw, Weight: Weight{Noise: r.Gamma - 1}}
+	return math.Pow(ou.Decay(t), 2*w.Signal) * math.Pow(ou.NoiseSD(t), 2*w.Noise)
 }
 
 func (o Objective) validate() error {
@@ -40,15 +44,22 @@ func (o Objective) validate() error {
 	return cmp.Or(err, o.Times.validate())
 }
 
-// moment is one training time: Y_t = a·Y₀ + noise·Z, and the target is ofClean·Y₀ + ofNoise·Z.
-type moment struct{ t, a, noise, ofClean, ofNoise, weight float64 }
+// TrainingTime returns the time below which a share u of the training times lie.
+func (r Recipe) TrainingTime(u float64) float64 {
+	misuse.Check(ou.CheckInterval(r.Delta, r.Horizon))
+	misuse.If(!(0 <= u && u <= 1), "the share %g must be from 0 to 1", u)
+	return r.Objective.Times.quantile(u, r.Delta, r.Horizon)
+}
+
+// noiseLevel is one training time, at which Y_t = decay·Y₀ + noiseSD·Z and the head's target is ofData·Y₀ + ofNoise·Z.
+type noiseLevel struct{ t, decay, noiseSD, ofData, ofNoise, weight float64 }
 
 // drawTime turns a uniform number into a training time.
-func (r Recipe) drawTime(u float64) (m moment) {
-	o := r.objective()
-	m.t = o.Times.quantile(u, r.Delta, r.Horizon)
-	m.a, m.noise = ou.Decay(m.t), ou.NoiseSD(m.t)
-	m.ofClean, m.ofNoise, _ = o.Head.Target(m.a, m.noise) // Validate has seen the head
-	m.weight = math.Pow(m.a, 2*o.Weight.Signal) * math.Pow(m.noise, 2*o.Weight.Noise)
-	return m
+func (r Recipe) drawTime(u float64) (level noiseLevel) {
+	level.t = r.Objective.Times.quantile(u, r.Delta, r.Horizon)
+	level.decay = ou.Decay(level.t)
+	level.noiseSD = ou.NoiseSD(level.t)
+	level.ofData, level.ofNoise, _ = r.Objective.Head.Target(level.decay, level.noiseSD) // Validate has seen the head
+	level.weight = r.Objective.Weight.At(level.t)
+	return level
 }

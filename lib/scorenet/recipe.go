@@ -7,6 +7,7 @@ import (
 
 	"github.com/varpath/varpath/internal/engine"
 	"github.com/varpath/varpath/lib/ou"
+	"github.com/varpath/varpath/lib/process"
 )
 
 // Placement says after which trunk layers dropout sits. The paper does not say.
@@ -29,18 +30,11 @@ type Recipe struct {
 	// Dropout is the chance of dropping a unit during training, and DropoutAt says where.
 	Dropout   float64
 	DropoutAt Placement
-	// Preconditioned makes the head ε̂ = −ϑ·y + a·net, which is right at large t whatever net is.
-	// Training then draws the angle arccos(a_t) uniformly and weights the head's error by e^t.
-	Preconditioned bool
 
+	// Objective is what the network is trained to do: its head, how training times are drawn, and their weight in the loss.
+	Objective Objective
 	// Delta and Horizon bound the training times.
 	Delta, Horizon float64
-	// TimeLaw says how they are drawn between those bounds. A preconditioned network ignores it.
-	TimeLaw TimeLaw `json:",omitempty"`
-	// Gamma weights the score's squared error by ϑ^(2γ). A preconditioned network ignores it.
-	Gamma float64
-	// Objective, if it is set, replaces Preconditioned, TimeLaw and Gamma.
-	Objective Objective `json:",omitzero"`
 	// Times is the number of diffusion times drawn for each example.
 	Times int
 
@@ -63,11 +57,15 @@ type Recipe struct {
 // paperExamples is the size of the training set that the paper's epochs refer to.
 const paperExamples = 45_000
 
+// The γ of Tables 6 and 7. The paper does not say what it weights: see [ScoreWeight] and [SNRWeight].
+const Gamma, XsinxGamma = 0.7617, 0.8174
+
 // Paper returns Table 6: 500 epochs in batches of 1,024.
 func Paper() Recipe {
 	return Recipe{
 		Width: 128, Depth: 4, Frequencies: 8, Dropout: 0.1, DropoutAt: AfterFirst,
-		Delta: ou.DefaultDelta, Horizon: ou.DefaultHorizon, Gamma: 0.7617, Times: 8,
+		Objective: Objective{Head: process.MinusNoise, Times: EvenInTime, Weight: ScoreWeight(Gamma)},
+		Delta:     ou.DefaultDelta, Horizon: ou.DefaultHorizon, Times: 8,
 		Steps: 500 * paperExamples / 1024, Batch: 1024,
 		LearningRate: 9.1685e-4, WeightDecay: 1e-5, Clip: 1, EMA: 0.999,
 	}
@@ -76,23 +74,35 @@ func Paper() Recipe {
 // PaperXsinx returns Table 7, the paper's exceptions for Xsinx-Hetero.
 func PaperXsinx() Recipe {
 	r := Paper()
-	r.Width, r.Batch, r.Steps, r.Warmup = 256, 512, 300*paperExamples/512, 50*paperExamples/512
-	r.LearningRate, r.WeightDecay, r.Gamma, r.Clip = 2.0271e-4, 1e-6, 0.8174, 2
+	r.Width = 256
+	r.Batch = 512
+	r.Steps = 300 * paperExamples / r.Batch
+	r.Warmup = 50 * paperExamples / r.Batch
+	r.LearningRate = 2.0271e-4
+	r.WeightDecay = 1e-6
+	r.Clip = 2
+	r.Objective.Weight = ScoreWeight(XsinxGamma)
 	return r
 }
 
 // Standard returns the paper's network with a shorter run, in smaller batches at a higher rate.
 func Standard() Recipe {
 	r := Paper()
-	r.Batch, r.LearningRate = 128, 2e-3
+	r.Batch = 128
+	r.LearningRate = 2e-3
 	return r.WithSteps(8_000)
 }
 
-// Calibrated returns our recipe, under which the solvers agree: a preconditioned head and no dropout.
+// Calibrated returns our recipe, under which the solvers agree. It has no dropout, and its head is preconditioned:
+// the score is −y + a·net/ϑ, which is right at large t whatever net is.
 func Calibrated() Recipe {
 	r := Standard()
-	r.Width, r.Dropout, r.Preconditioned, r.Gamma = 64, 0, true, 0
-	r.Batch, r.Times, r.LearningRate = 256, 4, 4e-3
+	r.Objective = Objective{Head: process.EDM, Times: EvenInAngle}
+	r.Dropout = 0
+	r.Width = 64
+	r.Batch = 256
+	r.Times = 4
+	r.LearningRate = 4e-3
 	return r.WithSteps(5_000)
 }
 
@@ -100,15 +110,28 @@ func Calibrated() Recipe {
 // It has a strong weight decay and a shorter run, and keeps the weights that do best on the validation split.
 func CalibratedSmall() Recipe {
 	r := Calibrated().WithSteps(2_500)
-	r.Times, r.WeightDecay, r.KeepBest = 2, 1.5, true
+	r.Times = 2
+	r.WeightDecay = 1.5
+	r.KeepBest = true
 	return r
 }
 
 // WithSteps returns the recipe for a run of another length, with the warm-up scaled to 2% of it
 // and the moving average to its last 5%.
 func (r Recipe) WithSteps(steps int) Recipe {
-	r.Steps, r.Warmup, r.EMA = steps, steps/50, 1-20/float64(max(steps, 20))
+	r.Steps = steps
+	r.Warmup = steps / 50
+	r.EMA = 1 - 20/float64(max(steps, 20))
 	return r
+}
+
+// Describe names the recipe's network for a footer, by the settings that people change most.
+func (r Recipe) Describe() string {
+	name := fmt.Sprintf("network of width %d after %d updates", r.Width, r.Steps)
+	if r.Objective.Head != process.MinusNoise {
+		name += fmt.Sprintf(", with the %s head", r.Objective.Head)
+	}
+	return name
 }
 
 // Validate names the first setting that is out of range.
@@ -132,13 +155,10 @@ func (r Recipe) Validate() error {
 
 // validateTraining checks the settings that any network has.
 func (r Recipe) validateTraining() error {
-	switch {
-	case r.Times < 1 || r.Times > 512:
+	if r.Times < 1 || r.Times > 512 {
 		return fmt.Errorf("the setting Times = %d must be from 1 to 512", r.Times)
-	case !(r.Gamma >= 0 && r.Gamma <= 2):
-		return fmt.Errorf("the setting Gamma = %g must be from 0 to 2", r.Gamma)
 	}
-	return cmp.Or(ou.CheckInterval(r.Delta, r.Horizon), r.TimeLaw.validate(), r.objective().validate(), r.settings().Validate())
+	return cmp.Or(ou.CheckInterval(r.Delta, r.Horizon), r.Objective.validate(), r.settings().Validate())
 }
 
 func (r Recipe) settings() engine.Settings {

@@ -31,35 +31,45 @@ const (
 
 // quantile turns a uniform number into a time between delta and horizon.
 func (law TimeLaw) quantile(u, delta, horizon float64) float64 {
-	between := func(low, high float64) float64 { return low + u*(high-low) }
-	// NoiseVar rounds to 1 past t = 37, where its inverse is infinite.
-	timeOf := func(noise float64) float64 { return min(-math.Log1p(-noise*noise), horizon) }
-	ratio := func(t float64) float64 { return math.Sqrt(math.Expm1(t)) } // ϑ/a
-	// through draws evenly in a rising function of that ratio.
-	through := func(to, from func(float64) float64) float64 {
-		r := from(between(to(ratio(delta)), to(ratio(horizon))))
-		return max(delta, min(math.Log1p(r*r), horizon))
+	// uniformIn returns a time whose image under a rising function is uniform.
+	uniformIn := func(variable, inverse func(float64) float64) float64 {
+		low, high := variable(delta), variable(horizon)
+		t := inverse(low + u*(high-low))
+		return max(delta, min(t, horizon)) // ϑ rounds to 1 past t = 37, where an inverse is infinite
 	}
+	// uniformInRatio does the same for a function of the noise-to-signal ratio ϑ/a.
+	uniformInRatio := func(variable, inverse func(float64) float64) float64 {
+		return uniformIn(
+			func(t float64) float64 { return variable(math.Sqrt(math.Expm1(t))) },
+			func(v float64) float64 { return math.Log1p(math.Pow(inverse(v), 2)) })
+	}
+	timeOfNoise := func(sd float64) float64 { return -math.Log1p(-sd * sd) }
+
 	switch law {
+	case EvenInLogTime:
+		return uniformIn(math.Log, math.Exp)
+	case EvenInNoise:
+		return uniformIn(ou.NoiseSD, timeOfNoise)
+	case EvenInLogNoise:
+		return uniformIn(
+			func(t float64) float64 { return math.Log(ou.NoiseSD(t)) },
+			func(logSD float64) float64 { return timeOfNoise(math.Exp(logSD)) })
 	case EvenInAngle:
-		return through(math.Atan, math.Tan)
+		return uniformInRatio(math.Atan, math.Tan)
 	case EvenInFlowTime:
-		return through(func(r float64) float64 { return r / (1 + r) }, func(s float64) float64 { return s / (1 - s) })
+		return uniformInRatio(
+			func(ratio float64) float64 { return ratio / (1 + ratio) },
+			func(s float64) float64 { return s / (1 - s) })
 	case EvenInVPTime:
-		own := func(t float64) float64 { return (math.Sqrt(0.01+2*19.9*t) - 0.1) / 19.9 }
-		s := between(own(delta), own(horizon))
-		return 0.1*s + 19.9/2*s*s
+		// β rises from 0.1 to 20 over VP's own time s, and t is its integral.
+		return uniformIn(
+			func(t float64) float64 { return (math.Sqrt(0.01+2*19.9*t) - 0.1) / 19.9 },
+			func(s float64) float64 { return 0.1*s + 19.9/2*s*s })
 	case LogNormal:
 		edm := distuv.LogNormal{Mu: math.Ln2 - 1.2, Sigma: 1.2} // EDM's data have the standard deviation ½, and ours 1
-		return through(edm.CDF, edm.Quantile)
-	case EvenInLogTime:
-		return math.Exp(between(math.Log(delta), math.Log(horizon)))
-	case EvenInNoise:
-		return timeOf(between(ou.NoiseSD(delta), ou.NoiseSD(horizon)))
-	case EvenInLogNoise:
-		return timeOf(math.Exp(between(math.Log(ou.NoiseSD(delta)), math.Log(ou.NoiseSD(horizon)))))
+		return uniformInRatio(edm.CDF, edm.Quantile)
 	}
-	return between(delta, horizon)
+	return delta + u*(horizon-delta)
 }
 
 func (law TimeLaw) validate() error {
@@ -67,6 +77,6 @@ func (law TimeLaw) validate() error {
 	case EvenInTime, EvenInLogTime, EvenInNoise, EvenInLogNoise, EvenInAngle, EvenInFlowTime, EvenInVPTime, LogNormal:
 		return nil
 	}
-	return fmt.Errorf("the setting TimeLaw = %q must be EvenInTime, EvenInLogTime, EvenInNoise, EvenInLogNoise, "+
+	return fmt.Errorf("the objective's Times = %q must be EvenInTime, EvenInLogTime, EvenInNoise, EvenInLogNoise, "+
 		"EvenInAngle, EvenInFlowTime, EvenInVPTime or LogNormal", string(law))
 }

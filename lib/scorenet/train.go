@@ -14,6 +14,7 @@ import (
 	"github.com/varpath/varpath/internal/engine"
 	"github.com/varpath/varpath/internal/seed"
 	"github.com/varpath/varpath/lib/dataset"
+	"github.com/varpath/varpath/lib/ou"
 )
 
 // shardRows is the number of noised examples whose activations stay in a core's cache.
@@ -25,8 +26,9 @@ func Train(ctx context.Context, data dataset.Splits, recipe Recipe) (_ *Network,
 	if err := cmp.Or(recipe.Validate(), data.Validate()); err != nil {
 		return nil, err
 	}
-	n := &Network{Recipe: recipe, XScale: data.XScale, YScale: data.YScale}
-	if n.Weights, n.Losses, n.ValidationLoss, err = n.learner().fit(ctx, data, nil); err != nil {
+	n := &Network{Label: ou.Label{Task: data.Name, Name: recipe.Describe()}, Recipe: recipe, XScale: data.XScale, YScale: data.YScale}
+	n.Weights, n.Losses, n.ValidationLoss, err = n.learner().fit(ctx, data, nil)
+	if err != nil {
 		return nil, err
 	}
 	return n, nil
@@ -74,18 +76,24 @@ const (
 func (l learner) noised(set dataset.Set, examples []int, stream func(i int) *rand.Rand) []*tensors.Tensor {
 	rows, dim := len(examples)*l.recipe.Times, len(l.yScale.Mean)
 	column := func(width int) []float32 { return make([]float32, 0, rows*width) }
-	t, logNoise, noisy, target, weight := column(1), column(1), column(dim), column(dim), column(1)
-	x, seeds := make([]float32, 0, len(examples)*len(l.xScale.Mean)), make([]uint32, 0, rows)
+	t, logNoise, weight := column(1), column(1), column(1)
+	noisy, target := column(dim), column(dim)
+	x := make([]float32, 0, len(examples)*len(l.xScale.Mean))
+	seeds := make([]uint32, 0, rows)
 	for i, example := range examples {
-		random, y0 := stream(i), l.yScale.Standardize(set.Y[example])
+		random := stream(i)
+		response := l.yScale.Standardize(set.Y[example])
 		x = engine.AppendFloats(x, l.xScale.Standardize(set.X[example]))
 		for range l.recipe.Times {
-			m := l.recipe.drawTime(random.Float64())
-			t, logNoise = append(t, float32(m.t)), append(logNoise, float32(math.Log(m.noise)))
-			weight, seeds = append(weight, float32(m.weight)), append(seeds, random.Uint32())
-			for _, clean := range y0 {
+			level := l.recipe.drawTime(random.Float64())
+			t = append(t, float32(level.t))
+			logNoise = append(logNoise, float32(math.Log(level.noiseSD)))
+			weight = append(weight, float32(level.weight))
+			seeds = append(seeds, random.Uint32())
+			for _, y0 := range response {
 				z := random.NormFloat64()
-				noisy, target = append(noisy, float32(m.a*clean+m.noise*z)), append(target, float32(m.ofClean*clean+m.ofNoise*z))
+				noisy = append(noisy, float32(level.decay*y0+level.noiseSD*z))
+				target = append(target, float32(level.ofData*y0+level.ofNoise*z))
 			}
 		}
 	}

@@ -22,7 +22,16 @@ type Picture interface {
 
 // Plot shows a picture, at 144 pixels to the inch. One that cannot be drawn ends the cell as in [Check].
 func Plot(p Picture) {
-	display(output{text: "picture", png: Must(render(p))})
+	png := Must(render(p))
+	display(output{text: words(p), png: png})
+}
+
+// words is what stands for a picture where it cannot be shown.
+func words(p Picture) string {
+	if figure, described := p.(interface{ Text() string }); described {
+		return figure.Text()
+	}
+	return "picture"
 }
 
 // Gonum makes a picture of a plot that was built directly with gonum/plot.

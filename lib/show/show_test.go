@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/varpath/varpath/internal/htmltable"
 	"github.com/varpath/varpath/lib/chart"
 )
 
@@ -50,7 +51,7 @@ func TestTextStaysText(t *testing.T) {
 	shown := capture(t)
 	Textf("%s", markup)
 	note(markup, true)
-	showCells(markup, []string{markup}, [][]string{{markup}})
+	showCells(markup, []string{markup}, [][]string{{markup}}, markup)
 	Slider(markup, []string{markup}, []Picture{blank()})
 	for _, o := range *shown {
 		if strings.Contains(o.html, "<script") || !strings.Contains(o.html, "&#34;&gt;&lt;script&gt;") {
@@ -59,12 +60,12 @@ func TestTextStaysText(t *testing.T) {
 	}
 }
 
-func TestALastColumnThatRepeatsTheTitleIsLeftOut(t *testing.T) {
+func TestTheBudgetIsNamedOnceUnderATable(t *testing.T) {
 	shown := capture(t)
-	for second, want := range map[string]int{"smoke": 1, "paper": 2} {
-		Table(chart.Table{Title: "Scores (budget: smoke)", Header: []string{"rmse", "budget"}, Rows: [][]any{{1, "smoke"}, {2, second}}})
-		if page := (*shown)[len(*shown)-1].html; strings.Count(page, "smoke") != want {
-			t.Errorf("want smoke %d times:\n%s", want, page)
+	for _, note := range []string{"Budget: smoke.", ""} {
+		Table(chart.Table{Header: []string{"rmse", "budget"}, Rows: [][]any{{1, "smoke"}}, Note: note})
+		if page := (*shown)[len(*shown)-1].html; strings.Count(page, "smoke") != 1 {
+			t.Errorf("want the budget once:\n%s", page)
 		}
 	}
 }
@@ -74,7 +75,7 @@ func TestAWideTableIsShownInPartsThatEachNameTheRows(t *testing.T) {
 	for range 12 {
 		header, row = append(header, "x"), append(row, "0.12345678")
 	}
-	page := htmlTable("", header, [][]string{row})
+	page := htmltable.Write("", header, [][]string{row})
 	if strings.Count(page, "<table") != 3 || strings.Count(page, "first") != 3 || strings.Count(page, "0.12345678") != 12 {
 		t.Errorf("want three parts that hold each number once:\n%s", page)
 	}

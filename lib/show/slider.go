@@ -66,5 +66,5 @@ func sliderOutput(label string, values []string, pictures []Picture) (output, er
 	}
 	page := fmt.Sprintf(sliderPage, html.EscapeString(string(encoded)), html.EscapeString(label),
 		len(frames)-1, html.EscapeString(values[0]), frames[0].Source, shownWidth(still))
-	return output{text: label + " " + values[0], html: page, png: still}, nil
+	return output{text: label + " " + values[0] + "\n" + words(pictures[0]), html: page, png: still}, nil
 }

@@ -3,12 +3,13 @@ package show
 import (
 	"errors"
 	"fmt"
+	"html"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
-	"unicode"
+
+	"github.com/varpath/varpath/internal/htmltable"
 )
 
 // Tabular is anything that can lay itself out as rows of text, such as a table from package chart.
@@ -22,18 +23,18 @@ func Table(t Tabular) {
 		Check(errors.New("show: the table is nil"))
 	}
 	title, header, rows := t.Cells()
-	// A CSV has no title, so the study's tables also name their budget in a last column. Here once is enough.
-	last := len(header) - 1
-	adds := func(row []string) bool {
-		return len(row) != len(header) || !strings.HasSuffix(title, "("+header[last]+": "+row[last]+")")
+	footer := ""
+	if noted, ok := t.(interface{ Footer() string }); ok {
+		footer = noted.Footer()
 	}
-	if last > 0 && len(rows) > 0 && !slices.ContainsFunc(rows, adds) {
-		header, rows = header[:last], slices.Clone(rows)
+	// A CSV has no footer, so the study's tables also name their budget in a last column. Here once is enough.
+	if last := len(header) - 1; footer != "" && last > 0 && header[last] == "budget" {
+		header = header[:last]
 		for i := range rows {
 			rows[i] = rows[i][:last]
 		}
 	}
-	showCells(title, header, rows)
+	showCells(title, header, rows, footer)
 }
 
 // Rows shows a table of any values, with floats rounded to four significant digits.
@@ -44,7 +45,7 @@ func Rows(header []string, rows ...[]any) {
 			cells[i] = append(cells[i], cellText(value))
 		}
 	}
-	showCells("", header, cells)
+	showCells("", header, cells, "")
 }
 
 func cellText(value any) string {
@@ -64,8 +65,13 @@ func cellText(value any) string {
 	}
 }
 
-func showCells(title string, header []string, rows [][]string) {
-	display(output{text: textTable(title, header, rows), html: htmlTable(title, header, rows)})
+func showCells(title string, header []string, rows [][]string, footer string) {
+	text, page := textTable(title, header, rows), htmltable.Write(title, header, rows)
+	if footer != "" {
+		text += "\nFooter: " + footer
+		page += "<p><small>" + html.EscapeString(footer) + "</small></p>"
+	}
+	display(output{text: text, html: `<div class="` + literal + `">` + page + "</div>"})
 }
 
 func textTable(title string, header []string, rows [][]string) string {
@@ -76,18 +82,4 @@ func textTable(title string, header []string, rows [][]string) string {
 	}
 	_ = columns.Flush()
 	return strings.Trim(text.String(), "\n")
-}
-
-// numericColumns finds the columns in which most cells begin with a number.
-func numericColumns(rows [][]string) map[int]bool {
-	numbers, numeric := map[int]int{}, map[int]bool{}
-	for _, row := range rows {
-		for column, cell := range row {
-			if digits := strings.TrimLeft(cell, "+-−±<> "); digits != "" && unicode.IsDigit(rune(digits[0])) {
-				numbers[column]++
-				numeric[column] = 2*numbers[column] >= len(rows)
-			}
-		}
-	}
-	return numeric
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/varpath/varpath/internal/measure"
 	"github.com/varpath/varpath/lib/baseline"
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/metric"
@@ -24,7 +25,7 @@ func (lab *Lab) Baselines(ctx context.Context, task oracle.Task, number int) ([]
 		return nil, errNoLab
 	}
 	b := lab.Budget
-	if err := cmp.Or(b.draws().check(), checkScalar(task)); err != nil {
+	if err := cmp.Or(b.draws().Check(), measure.CheckScalar(task)); err != nil {
 		return nil, err
 	}
 	models := make([]Model, len(b.Baselines))
@@ -40,10 +41,10 @@ func (lab *Lab) Baselines(ctx context.Context, task oracle.Task, number int) ([]
 
 type baselineSettings struct {
 	Recipe baseline.Recipe
-	Draws  draws
+	Draws  measure.Draws
 }
 
-var baselineScores = Experiment[baselineSettings, Model]{"baseline scores", 1, scoreBaseline}
+var baselineScores = Experiment[baselineSettings, Model]{Name: "baseline scores", Version: 1, Measure: scoreBaseline}
 
 func scoreBaseline(ctx context.Context, s baselineSettings, run Run) (Model, error) {
 	s.Recipe.Seed = run.Seed
@@ -58,7 +59,7 @@ func scoreBaseline(ctx context.Context, s baselineSettings, run Run) (Model, err
 	}
 	variances := make([]float64, len(samples))
 	for i := range samples {
-		variances[i], samples[i] = s.Draws.repeatedVar(samples[i]), samples[i][:s.Draws.Samples]
+		variances[i], samples[i] = s.Draws.RepeatedVar(samples[i]), samples[i][:s.Draws.Samples]
 	}
 	model := Model{Name: s.Recipe.Name()}
 	if model.Scores, err = metric.Score(samples, dataset.Column(test.Y, 0)); err != nil {

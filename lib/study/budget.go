@@ -3,6 +3,7 @@ package study
 import (
 	"fmt"
 
+	"github.com/varpath/varpath/internal/measure"
 	"github.com/varpath/varpath/lib/baseline"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/ou"
@@ -27,9 +28,8 @@ type Budget struct {
 	FixedSplits bool
 	// Seed moves all of the study's random streams, for a fresh repetition of it.
 	Seed uint64
-	// Reading names the reading that [Budget.Under] applied. It is empty for [Dropout].
-	Reading string
-	// ReadingSeed is that reading's Seed.
+	// Reading is the name of the reading that [Budget.Under] applied, and ReadingSeed is its Seed.
+	Reading     string
 	ReadingSeed uint64
 
 	// Network is the score network's recipe. XsinxNetwork replaces it on Xsinx-Hetero (Table 7).
@@ -51,32 +51,49 @@ type Budget struct {
 	PathInputs int
 }
 
-// Paper returns the budget of Tables 5 to 8 and D.5. The paper does not say at how many inputs it studies paths.
-func Paper() Budget {
+// Paper returns the budget of Tables 5 to 8 and D.5, under the default reading.
+func Paper() Budget { return paperSizes().Under(LogNoise) }
+
+// Standard returns the default budget: the paper's, with much shorter training.
+func Standard() Budget { return standardSizes().Under(LogNoise) }
+
+// Smoke returns a budget that takes seconds. It is for tests: its numbers mean little.
+func Smoke() Budget { return smokeSizes().Under(LogNoise) }
+
+// budgets holds each budget before a reading is applied to it.
+var budgets = map[string]func() Budget{"paper": paperSizes, "standard": standardSizes, "smoke": smokeSizes}
+
+func paperSizes() Budget {
 	small := scorenet.Standard().WithSteps(5_000)
-	small.Width, small.Frequencies, small.Batch, small.Times, small.LearningRate = 32, 4, 256, 1, 1.5e-2
+	small.Width = 32
+	small.Frequencies = 4
+	small.Batch = 256
+	small.Times = 1
+	small.LearningRate = 1.5e-2
 	return Budget{
 		Name: "paper", Sizes: oracle.Sizes{Train: 45_000, Validation: 2_500, Test: 2_500}, Runs: 5,
 		Network: scorenet.Paper(), XsinxNetwork: scorenet.PaperXsinx(), Calibrated: scorenet.Calibrated(), Ablation: small,
 		Baselines: []baseline.Recipe{baseline.MCDropout(), baseline.DeepHetero()},
-		Samples:   200, Repetitions: 5, PathInputs: 128,
+		Samples:   200, Repetitions: 5,
+		PathInputs: 128, // The paper does not say at how many inputs it studies paths.
 	}
 }
 
-// Standard returns the default budget: the paper's, with much shorter training.
-func Standard() Budget {
-	b := Paper()
-	b.Name, b.Network, b.XsinxNetwork = "standard", scorenet.Standard(), scorenet.Standard()
+func standardSizes() Budget {
+	b := paperSizes()
+	b.Name = "standard"
+	b.Network, b.XsinxNetwork = scorenet.Standard(), scorenet.Standard()
 	for i, recipe := range b.Baselines {
 		b.Baselines[i] = recipe.WithSteps(4_000)
 	}
 	return b
 }
 
-// Smoke returns a budget that takes seconds. It is for tests: its numbers mean little.
-func Smoke() Budget {
-	b := Standard()
-	b.Name, b.Sizes, b.Runs = "smoke", oracle.Sizes{Train: 2_000, Validation: 100, Test: 100}, 2
+func smokeSizes() Budget {
+	b := standardSizes()
+	b.Name = "smoke"
+	b.Sizes = oracle.Sizes{Train: 2_000, Validation: 100, Test: 100}
+	b.Runs = 2
 	for _, recipe := range []*scorenet.Recipe{&b.Network, &b.XsinxNetwork, &b.Calibrated, &b.Ablation} {
 		*recipe = recipe.WithSteps(200)
 		recipe.Width, recipe.Depth, recipe.Batch, recipe.LearningRate = 24, 2, 32, 1e-2
@@ -92,12 +109,11 @@ func Smoke() Budget {
 
 // BudgetNamed returns the budget "smoke", "standard" or "paper".
 func BudgetNamed(name string) (Budget, error) {
-	for _, budget := range []Budget{Smoke(), Standard(), Paper()} {
-		if budget.Name == name {
-			return budget, nil
-		}
+	sizes, found := budgets[name]
+	if !found {
+		return Budget{}, fmt.Errorf("unknown budget %q: use smoke, standard or paper", name)
 	}
-	return Budget{}, fmt.Errorf("unknown budget %q: use smoke, standard or paper", name)
+	return sizes().Under(LogNoise), nil
 }
 
 // Recipe returns the score network's recipe for one run of a task.
@@ -134,8 +150,16 @@ func (b Budget) Grid() (ou.Grid, error) {
 	return b.Rule.Grid(b.Schedule)
 }
 
-// SideRuns is the number of runs in experiments that compare many recipes or tasks: Runs, but at most three.
-func (b Budget) SideRuns() int { return min(b.Runs, 3) }
+// CalibratedGrid returns the grid for the calibrated recipe: the study's, with twice the steps.
+// With a score this good, the step error of EM and ExpInt on the study's grid would be the larger error.
+func (b Budget) CalibratedGrid() (ou.Grid, error) {
+	grid, err := b.Grid()
+	if err != nil {
+		return nil, err
+	}
+	return b.Schedule.Grid(2 * grid.Steps())
+}
 
-// sideInputs is the number of evenly spaced inputs at which those experiments look.
-func (b Budget) sideInputs() int { return min(b.PathInputs, 16) }
+func (b Budget) draws() measure.Draws {
+	return measure.Draws{Samples: b.Samples, Repetitions: b.Repetitions}
+}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gomlx/gomlx/pkg/core/graph"
 
+	"github.com/varpath/varpath/internal/measure"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/ou"
 )
@@ -38,7 +39,7 @@ func (lab *Lab) Control(ctx context.Context, task oracle.Task, number int, contr
 		return Outcome{}, fmt.Errorf("there is no control %q: use Perfect or Planted", string(control))
 	}
 	chains, err := lab.Budget.Chains()
-	if err := cmp.Or(err, checkScalar(task)); err != nil {
+	if err := cmp.Or(err, measure.CheckScalar(task)); err != nil {
 		return Outcome{}, err
 	}
 	return lab.withBaselines(ctx, Subject{Task: task, Number: number}, sampledSettings{chains, lab.Budget.draws(), control})

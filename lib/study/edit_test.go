@@ -76,8 +76,8 @@ func TestNoEditToTheBudgetGivesAStaleResult(t *testing.T) {
 			}
 		}
 		task := b.Tasks[0]
-		return sixDigits(all, must(lab.Piece(ctx, task, 1, Exact)), must(lab.Trial(ctx, task, 1, b.Ablation)), must(lab.Cure(ctx, task, 1)),
-			must(lab.Costs(ctx, task, 1, b.Calibrated, b.StudySolvers()[:1])), must(lab.Intervene(ctx, task, 1, 1)))
+		return sixDigits(all, must(lab.Piece(ctx, task, 1, Exact)), must(lab.Trial(ctx, task, 1, b.Ablation)),
+			must(lab.Shapes(ctx, task, 1)), must(lab.Intervene(ctx, task, 1, 1)))
 	}
 	recipe := func(r *scorenet.Recipe) { r.LearningRate *= 1 + random.Float64() }
 	edits := map[string]func(*Budget){
@@ -89,6 +89,7 @@ func TestNoEditToTheBudgetGivesAStaleResult(t *testing.T) {
 		"Sizes":        func(b *Budget) { b.Sizes.Test++ },
 		"Runs":         func(b *Budget) { b.Runs++ },
 		"FixedSplits":  func(b *Budget) { b.FixedSplits = true },
+		"ReadingSeed":  func(b *Budget) { b.ReadingSeed, b.FixedSplits = 5, true },
 		"Seed":         func(b *Budget) { b.Seed = random.Uint64() },
 		"Network":      func(b *Budget) { recipe(&b.Network) },
 		"XsinxNetwork": func(b *Budget) { recipe(&b.XsinxNetwork) },
@@ -279,17 +280,20 @@ func TestWhatCannotBeStoredIsComputedWithANotice(t *testing.T) {
 	}
 }
 
-func TestStepsAreUsedAsGiven(t *testing.T) {
-	lab := scratchLab(t)
-	lab.Budget = Standard()
-	for steps, breaks := range map[int]bool{32: true, 100: false} {
+func TestTheStepRulesNoticeIsAboutAGridThatRan(t *testing.T) {
+	for _, c := range []struct {
+		budget, ran int
+		breaks      bool
+	}{{32, 32, true}, {100, 100, false}, {32, 64, false}} {
+		lab := scratchLab(t)
+		lab.Budget = Standard()
+		lab.Budget.Steps = c.budget
 		ctx, notices := listen(t)
-		lab.Budget.Steps = steps
 		for range 2 {
-			must(Remember(ctx, lab, "nothing", nil, func() (int, error) { return 1, nil }))
+			must(Remember(ctx, lab, "nothing", []any{must(ou.Schedule{}.Grid(c.ran))}, func() (int, error) { return 1, nil }))
 		}
-		if must(lab.Budget.Grid()).Steps() != steps || (strings.Count(*notices, "breaks the step rule") == 1) != breaks {
-			t.Errorf("K = %d gave the notices %q", steps, *notices)
+		if must(lab.Budget.Grid()).Steps() != c.budget || (strings.Count(*notices, "breaks the step rule") == 1) != c.breaks {
+			t.Errorf("%+v gave the notices %q", c, *notices)
 		}
 	}
 	if got := must(ou.StepRule{MinSteps: 32}.Grid(ou.Schedule{})).Steps(); got != 53 {
@@ -299,7 +303,7 @@ func TestStepsAreUsedAsGiven(t *testing.T) {
 
 func TestTheLabelShowsEveryChange(t *testing.T) {
 	b := Standard().Under(LogNoise)
-	if b.Label() != "standard, log-noise reading" || !reflect.DeepEqual(b.Under(Dropout), Standard()) {
+	if b.Label() != "standard, log-noise reading" || !reflect.DeepEqual(b.Under(Dropout).Under(LogNoise), Standard()) {
 		t.Errorf("the label is %q, and under the dropout reading the budget is %+v", b.Label(), b.Under(Dropout))
 	}
 	b.Steps, b.Solvers, b.Tasks, b.Samples = 32, []solver.Solver{solver.DDIM}, []oracle.Task{oracle.Sine}, 50
@@ -307,7 +311,36 @@ func TestTheLabelShowsEveryChange(t *testing.T) {
 		t.Errorf("got %q, want %q", b.Describe(), want)
 	}
 	defer func(original solver.Solver) { solver.PFODE = original }(solver.PFODE)
-	if solver.PFODE.Step = solver.DDIM.Step; Standard().Label() != "standard (changed)" {
+	if solver.PFODE.Step = solver.DDIM.Step; Standard().Label() != "standard, log-noise reading (changed)" {
 		t.Error("replacing a solver's variable leaves the label as it was")
+	}
+}
+
+func TestRaisingAnExperimentsVersionReachesWhatItStoresOnItsWay(t *testing.T) {
+	lab, code := scratchLab(t), 1
+	e := Experiment[int, int]{Name: "outer", Version: 1, Measure: func(ctx context.Context, _ int, _ Run) (int, error) {
+		return remember(ctx, shared(ctx), shared(ctx).local(), "inner", nil, func() (int, error) { return code, nil })
+	}}
+	must(e.On(t.Context(), lab, Subject{Task: oracle.Sine, Number: 1}, 0))
+	e.Version, code = 2, 2
+	if got := must(e.On(t.Context(), lab, Subject{Task: oracle.Sine, Number: 1}, 0)); got != 2 {
+		t.Error("version 2 was given the inner result of version 1")
+	}
+}
+
+func TestAStoredResultIsDescribedByWhatMadeIt(t *testing.T) {
+	lab := scratchLab(t)
+	lab.Budget.Steps, lab.Budget.Solvers = 9, []solver.Solver{solver.DDIM}
+	p := must(lab.Problem(must(lab.Run(t.Context(), oracle.Curve, 2)), dataset.Rows(1)))
+	learned := must(lab.Exact(t.Context(), p, chain.Quadrature{}))
+	lab.Budget.Steps, lab.Budget.Solvers = 0, nil
+	for size, name := range map[float64]string{0.3: "+ 0.3·y", -0.1: "− 0.1·y"} {
+		planted := oracle.Curve.Score(dataset.Identity(1)).Plant(size, "y", func(_, y *graph.Node) *graph.Node { return y })
+		want := "DDIM with K = 9, T = 10. Curve-Hetero: dropout network (smoke budget), run 2; true score " + name + "."
+		for range 2 {
+			if got := chain.Describe(learned, must(lab.Exact(t.Context(), p.With(planted), chain.Quadrature{}))); got != want {
+				t.Errorf("got %q, want %q", got, want)
+			}
+		}
 	}
 }

@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 
 	"github.com/varpath/varpath/internal/key"
+	"github.com/varpath/varpath/internal/origin"
 	"github.com/varpath/varpath/lib/oracle"
+	"github.com/varpath/varpath/lib/ou"
 	"github.com/varpath/varpath/lib/scorenet"
 )
 
@@ -17,6 +20,9 @@ type Experiment[Settings, Result any] struct {
 	// Version is raised when Measure's code changes. In a notebook there is no need: the key covers a cell's code.
 	Version int
 	Measure func(context.Context, Settings, Run) (Result, error)
+	// Apart is for an experiment whose networks are not shipped. Its results lie in a store of their own,
+	// because the others can be made again from the shipped networks and these cannot.
+	Apart bool
 }
 
 // Subject names a run by what makes it, so that a stored result is found without the network.
@@ -50,6 +56,12 @@ func (e Experiment[Settings, Result]) on(ctx context.Context, lab *Lab, s Subjec
 	if lab == nil || e.Measure == nil {
 		return none, errors.New("an experiment needs a lab and a Measure")
 	}
+	lab.note(ctx, settings)
+	origin.From(ctx).Score(ou.Label{Task: s.Task.Name, Name: describe(s.Recipe)})
+	origin.From(ctx).Run(s.Number)
+	if e.Apart {
+		lab = lab.apart()
+	}
 	b := lab.Budget
 	draw, err := key.DrawOf(s.Task, b.Sizes, b.dataSeed(s.Task, s.Number))
 	if err != nil {
@@ -57,18 +69,19 @@ func (e Experiment[Settings, Result]) on(ctx context.Context, lab *Lab, s Subjec
 	}
 	s.Recipe.Seed = 0
 	parts := []any{e.Version, key.Source(e.Measure), settings,
-		s.Task.Name, s.Number, b.runSeed(s.Task, s.Number), s.Recipe, key.TrainingVersion, draw.Print}
+		s.Task.Name, s.Number, b.runSeed(s.Task, s.Number), s.Recipe, key.TrainingVersion, draw.Fingerprint}
 	for {
 		fresh := false
 		stored, err := remember(ctx, lab, lab.store, e.Name, parts, func() (w witnessed[Result], err error) {
-			run, err := lab.run(ctx, s, lab.trainIfAny)
+			run, err := lab.run(ctx, s, lab.Train)
 			if err != nil {
 				return w, err
 			}
 			var witness func() key.Witness
 			run.Task, witness = draw.Watch(s.Task)
-			w.Result, err = e.Measure(lab.sharing(ctx), settings, run)
-			w.Witness, fresh = witness(), true
+			w.Result, err = e.Measure(lab.sharing(ctx, e.Name, e.Version), settings, run)
+			w.Witness = witness()
+			fresh = true
 			return w, err
 		})
 		now := draw.Witness(s.Task, stored.Witness.Inputs)
@@ -80,10 +93,24 @@ func (e Experiment[Settings, Result]) on(ctx context.Context, lab *Lab, s Subjec
 	}
 }
 
+// apart returns the lab for an experiment whose networks are not shipped.
+func (lab *Lab) apart() *Lab {
+	apart := *lab
+	apart.localNetworks = true
+	for _, dir := range []*string{&apart.store.Dir, &apart.store.Shipped, &apart.store.Export} {
+		if *dir != "" {
+			*dir = filepath.Join(*dir, "search")
+		}
+	}
+	return &apart
+}
+
 type storeKey struct{}
 
-func (lab *Lab) sharing(ctx context.Context) context.Context {
-	return context.WithValue(ctx, storeKey{}, &Lab{store: lab.store})
+// sharing prepares the context of an experiment's Measure. What that stores on its way is keyed by the experiment's version too.
+func (lab *Lab) sharing(ctx context.Context, name string, version int) context.Context {
+	ctx, _ = origin.Watch(ctx) // The settings have said what runs, so a stored result gets the same footer as a new one.
+	return context.WithValue(ctx, storeKey{}, &Lab{store: lab.store, within: []any{name, version}})
 }
 
 // shared returns, inside Measure, a lab with no budget. It stores what several runs have in common.

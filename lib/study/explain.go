@@ -17,7 +17,7 @@ const (
 // Explain is Table 2: how each path summary goes with the endpoint variance MSE, over every task, run and
 // solver, with the blocked resampling of D.7. As in the paper the MSE is in the data's units, so Pearson's r
 // leans on the task with the largest variances.
-func Explain(ctx context.Context, tasks []Outcomes) (metric.Resampling, error) {
+func Explain(ctx context.Context, tasks [][]Outcome) (metric.Resampling, error) {
 	var blocks []string
 	var mse []float64
 	summaries := map[string][]float64{}

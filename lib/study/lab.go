@@ -23,6 +23,8 @@ type Lab struct {
 	store  store.Store
 	// noticed holds the notices that the lab has given.
 	noticed *sync.Map
+	// within names the experiment, with its version, whose Measure is using the lab.
+	within []any
 	// localNetworks keeps networks out of an export.
 	localNetworks bool
 }
@@ -32,7 +34,7 @@ type Lab struct {
 type Options struct {
 	// Budget (VARPATH_BUDGET) is "smoke", "standard" or "paper". The default is "standard".
 	Budget string
-	// Reading (VARPATH_READING) is the name of one of [Readings]. The default is "dropout".
+	// Reading (VARPATH_READING) is the name of one of [Readings]. The default is "log-noise".
 	Reading string
 	// Store (VARPATH_STORE) receives new results. The default is "store" in varpath's cache folder.
 	Store string
@@ -52,7 +54,7 @@ func (o Options) Open() (*Lab, error) {
 	if err != nil {
 		return nil, err
 	}
-	reading, err := ReadingNamed(cmp.Or(o.Reading, os.Getenv("VARPATH_READING"), Dropout.Name))
+	reading, err := ReadingNamed(cmp.Or(o.Reading, os.Getenv("VARPATH_READING"), LogNoise.Name))
 	if err != nil {
 		return nil, err
 	}

@@ -117,7 +117,7 @@ func TestBothProtocolsMeasureTheSameNetwork(t *testing.T) {
 	if _, err := lab.Retrain(t.Context(), oracle.Curve, 1); err == nil || !strings.Contains(err.Error(), "no stored network") {
 		t.Errorf("retraining a missing network gave %v", err)
 	}
-	if b.Label() != "smoke (changed)" || Smoke().Label() != "smoke" {
+	if b.Label() != "smoke, dropout reading (changed)" || Smoke().Label() != "smoke, log-noise reading" {
 		t.Errorf("the labels are %q and %q", b.Label(), Smoke().Label())
 	}
 }

@@ -1,13 +1,14 @@
 package study
 
 import (
-	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/varpath/varpath/lib/oracle"
+	"github.com/varpath/varpath/lib/ou"
+	"github.com/varpath/varpath/lib/scorenet"
 	"github.com/varpath/varpath/lib/solver"
 )
 
@@ -19,7 +20,7 @@ func (b Budget) Label() string {
 	return b.title()
 }
 
-// Describe is Label with the changes spelled out, as under a figure.
+// Describe is Label with the changes spelled out. It tells of the settings: for what a cell really ran, use chain.Describe.
 func (b Budget) Describe() string {
 	if changes := b.changes(); len(changes) > 0 {
 		return b.title() + " (changed: " + strings.Join(changes, "; ") + ")"
@@ -27,11 +28,29 @@ func (b Budget) Describe() string {
 	return b.title()
 }
 
-func (b Budget) title() string {
-	if b.Reading == "" {
-		return b.Name
+func (b Budget) title() string { return b.Name + ", " + b.Reading + " reading" }
+
+// describe names a recipe's network by the budget and the reading that have this very recipe, if any do.
+func describe(recipe scorenet.Recipe) string {
+	recipe.Seed = 0
+	if recipe == (scorenet.Recipe{}) {
+		return "" // a run with no network
 	}
-	return b.Name + ", " + b.Reading + " reading"
+	for _, sizes := range []Budget{standardSizes(), paperSizes(), smokeSizes()} {
+		for _, reading := range []Reading{LogNoise, Dropout, Literal, SNR, snrControl} {
+			b := sizes.Under(reading)
+			if recipe == b.Network || recipe == b.XsinxNetwork {
+				return fmt.Sprintf("%s network (%s budget)", reading.Name, b.Name)
+			}
+		}
+		switch recipe {
+		case sizes.Calibrated:
+			return fmt.Sprintf("calibrated network (%s budget)", sizes.Name)
+		case sizes.Ablation:
+			return fmt.Sprintf("small dropout network (%s budget)", sizes.Name)
+		}
+	}
+	return recipe.Describe()
 }
 
 // The paper's solvers and tasks are variables, which a cell can replace. These are as the library has them.
@@ -39,7 +58,7 @@ var paperSolvers, paperTasks = solver.Paper(), oracle.PaperTasks()
 
 func (b Budget) changes() (changes []string) {
 	original, budgetErr := BudgetNamed(b.Name)
-	reading, readingErr := ReadingNamed(cmp.Or(b.Reading, Dropout.Name))
+	reading, readingErr := ReadingNamed(b.Reading)
 	if budgetErr != nil || readingErr != nil {
 		return []string{"it is not one of the library's"}
 	}
@@ -85,14 +104,13 @@ func names[T any](list []T, name func(T) string) string {
 	return strings.Join(words, ", ")
 }
 
-// brokenRule returns a notice if Steps gives a grid that the step rule would not, or else "".
-func (b Budget) brokenRule() string {
-	if b.Steps == 0 {
+// brokenRule returns a notice if a grid has the budget's Steps, and the step rule asks for more. Otherwise it returns "".
+func (b Budget) brokenRule(grid ou.Grid) string {
+	if b.Steps != grid.Steps() || grid.Validate() != nil {
 		return ""
 	}
-	grid, err := b.Grid()
-	ruled, ruleErr := b.Rule.Grid(b.Schedule)
-	if err != nil || ruleErr != nil || b.Steps >= ruled.Steps() {
+	ruled, err := b.Rule.Grid(b.Schedule)
+	if err != nil || b.Steps >= ruled.Steps() {
 		return ""
 	}
 	return fmt.Sprintf("K = %d is used as given, but it breaks the step rule, which asks for %d steps: the largest h/ϑ² is %.3g.",

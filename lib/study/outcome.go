@@ -1,6 +1,7 @@
 package study
 
 import (
+	"github.com/varpath/varpath/internal/measure"
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/mechanism"
@@ -51,6 +52,9 @@ type Findings struct {
 	// Panel is set for run 1 under the Sampled protocol.
 	Panel *Panel
 }
+
+// Panel is what Figures 3 to 6 show of one solver's samples.
+type Panel = measure.Panel
 
 // RegimeSummary is the decomposition over the inputs of one variance regime.
 type RegimeSummary struct {

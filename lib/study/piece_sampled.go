@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/varpath/varpath/internal/measure"
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/mechanism"
@@ -12,12 +13,12 @@ import (
 
 type sampledSettings struct {
 	Chains Chains
-	Draws  draws
+	Draws  measure.Draws
 	// Control, if it is set, stands in for the network.
 	Control Control
 }
 
-var sampledPiece = Experiment[sampledSettings, Outcome]{"sampled piece", 1, measureBySampling}
+var sampledPiece = Experiment[sampledSettings, Outcome]{Name: "sampled piece", Version: 1, Measure: measureBySampling}
 
 // measureBySampling is the paper's protocol: endpoints on the test set, and paths at evenly spaced inputs.
 func measureBySampling(ctx context.Context, s sampledSettings, run Run) (Outcome, error) {
@@ -29,7 +30,7 @@ func measureBySampling(ctx context.Context, s sampledSettings, run Run) (Outcome
 	ideal := idealPaths
 	ideal.Inputs = run.Data.Test.X
 	noise := chain.Sampling{Samples: s.Draws.Samples, Seed: run.Seed, FirstInput: len(ideal.Inputs)}
-	oracleVars, err := s.Draws.sharedVars(ctx, ideal, noise.Independent().Seed)
+	oracleVars, err := sharedVars(ctx, s.Draws, ideal, noise.Independent().Seed)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -71,7 +72,7 @@ func measureEndpoint(ctx context.Context, s sampledSettings, run Run) (Outcome, 
 	panels := run.Number == 1 && s.Control == ""
 	o.Solvers, err = remember(ctx, lab, lab.local(), "endpoint", []any{test, run.Seed, s.Draws, scale, targets, o.TrueVar, panels},
 		func() ([]Findings, error) {
-			samples, variances, err := s.Draws.repeat(ctx, test, run.Seed)
+			samples, variances, err := s.Draws.Repeat(ctx, test, run.Seed)
 			for n := 0; n < len(samples) && err == nil; n++ {
 				f := &o.Solvers[n]
 				for i := range samples[n] {
@@ -81,7 +82,7 @@ func measureEndpoint(ctx context.Context, s sampledSettings, run Run) (Outcome, 
 				f.Var = scale.RestoreVar(variances[n])
 				f.Scores, scoreErr = metric.Score(samples[n], targets)
 				if panels {
-					f.Panel, panelErr = newPanel(o.X, samples[n], targets)
+					f.Panel, panelErr = measure.NewPanel(o.X, samples[n], targets)
 				}
 				f.HighRatio, err = highRatio(f.Var, o.TrueVar)
 				err = cmp.Or(scoreErr, panelErr, err)
@@ -92,11 +93,11 @@ func measureEndpoint(ctx context.Context, s sampledSettings, run Run) (Outcome, 
 }
 
 // sampledOutcome returns an outcome with what the true law scores.
-func sampledOutcome(run Run, test chain.Problem, d draws) (o Outcome, _ error) {
+func sampledOutcome(run Run, test chain.Problem, d measure.Draws) (o Outcome, _ error) {
 	o = newOutcome(run, test)
 	targets := dataset.Column(run.Data.Test.Y, 0)
 	for i, x := range o.X {
-		o.Truth.CRPS += crps(run.Task.Law(x), targets[i]) / float64(len(o.X))
+		o.Truth.CRPS += measure.CRPS(run.Task.Law(x), targets[i]) / float64(len(o.X))
 	}
 	var rmseErr, floorErr error
 	o.Truth.RMSE, rmseErr = metric.MeanRMSE(run.Task.Means(test.Inputs), targets)
@@ -105,10 +106,20 @@ func sampledOutcome(run Run, test chain.Problem, d draws) (o Outcome, _ error) {
 }
 
 // sharedVars stores the oracle's variances, which every recipe's run with the same seed has in common.
-func (d draws) sharedVars(ctx context.Context, p chain.Problem, seed uint64) ([][]float64, error) {
+func sharedVars(ctx context.Context, d measure.Draws, p chain.Problem, seed uint64) ([][]float64, error) {
 	lab := shared(ctx)
 	return remember(ctx, lab, lab.local(), "oracle variances", []any{p, seed, d}, func() ([][]float64, error) {
-		_, variances, err := d.repeat(ctx, p, seed)
+		_, variances, err := d.Repeat(ctx, p, seed)
 		return variances, err
 	})
+}
+
+// EndpointVars returns, for each solver and input, the standardized variance at t_0 by the paper's protocol
+// (D.5): the mean of Repetitions estimates from Samples samples each. It stores nothing.
+func (lab *Lab) EndpointVars(ctx context.Context, p chain.Problem, seed uint64) ([][]float64, error) {
+	if lab == nil {
+		return nil, errNoLab
+	}
+	_, variances, err := lab.Budget.draws().Repeat(ctx, p, seed)
+	return variances, err
 }

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/varpath/varpath/internal/key"
+	"github.com/varpath/varpath/internal/origin"
 	"github.com/varpath/varpath/internal/store"
 	"github.com/varpath/varpath/lib/progress"
 )
@@ -23,6 +25,7 @@ func Remember[T any](ctx context.Context, lab *Lab, name string, parts []any, co
 	if lab == nil || compute == nil {
 		return none, errors.New("remembering needs a lab and a function")
 	}
+	lab.note(ctx, parts)
 	return remember(ctx, lab, lab.store, name, []any{parts, key.Source(compute)}, compute)
 }
 
@@ -32,8 +35,7 @@ func remember[T any](ctx context.Context, lab *Lab, s store.Store, name string, 
 	if lab == nil {
 		return none, errNoLab
 	}
-	lab.notify(ctx, lab.Budget.brokenRule())
-	entry, err := key.Result(name, engineVersion, parts)
+	entry, err := key.Result(name, engineVersion, slices.Concat(lab.within, parts))
 	if errors.Is(err, key.ErrOpaque) {
 		progress.Notify(ctx, fmt.Sprintf("The result %q is computed each time, because %v.", name, key.ErrOpaque))
 		return compute()
@@ -52,6 +54,20 @@ func remember[T any](ctx context.Context, lab *Lab, s store.Store, name string, 
 		err = nil
 	}
 	return value, err
+}
+
+// note tells the footer which solvers walk which grids, and gives a notice if the budget's Steps made a grid that breaks the step rule.
+func (lab *Lab) note(ctx context.Context, settings any) {
+	if lab == nil {
+		return
+	}
+	solvers, grids := key.Chains(settings)
+	for _, grid := range grids {
+		lab.notify(ctx, lab.Budget.brokenRule(grid))
+		for _, s := range solvers {
+			origin.From(ctx).Chain(s.Name, grid)
+		}
+	}
 }
 
 // notify gives a notice once.

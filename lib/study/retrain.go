@@ -50,10 +50,11 @@ func (lab *Lab) Retrain(ctx context.Context, task oracle.Task, number int) (Retr
 		return Retraining{}, fmt.Errorf("run %d of %s has no stored network at the %s budget: the shipped ones are in a checkout's "+
 			"notebooks/pretrained, which VARPATH_PRETRAINED can name", number, task.Name, lab.Budget.Label())
 	}
-	entry, err := key.Model("network", stored.Data, stored.Network.Recipe)
+	keys, err := key.Models("network", stored.Data, stored.Network.Recipe.Stored().Keyed())
 	if err != nil {
 		return Retraining{}, err
 	}
+	entry := keys[0]
 	entry.Kind = "retraining"
 	again, saved := stored, store.Slot[engine.Checkpoint]{Context: ctx, Store: lab.local(), Key: entry}
 	if again.Network, err = scorenet.Train(engine.WithCheckpoints(ctx, saved), stored.Data, stored.Network.Recipe); err != nil {
@@ -63,7 +64,7 @@ func (lab *Lab) Retrain(ctx context.Context, task oracle.Task, number int) (Retr
 
 	var outcomes [2]Outcome
 	for i, run := range []Run{stored, again} {
-		if outcomes[i], err = measureExactly(lab.sharing(ctx), chains, run); err != nil {
+		if outcomes[i], err = measureExactly(lab.sharing(ctx, exactPiece.Name, exactPiece.Version), chains, run); err != nil {
 			return Retraining{}, err
 		}
 	}

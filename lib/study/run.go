@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/varpath/varpath/internal/measure"
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/oracle"
@@ -30,6 +31,9 @@ func (lab *Lab) Run(ctx context.Context, task oracle.Task, number int) (Run, err
 
 // RunWith is Run with any recipe. The run's Seed replaces the recipe's.
 func (lab *Lab) RunWith(ctx context.Context, task oracle.Task, number int, recipe scorenet.Recipe) (Run, error) {
+	if err := recipe.Validate(); err != nil {
+		return Run{}, err
+	}
 	return lab.run(ctx, Subject{task, number, recipe}, lab.Train)
 }
 
@@ -50,11 +54,15 @@ func (lab *Lab) run(ctx context.Context, s Subject,
 		return Run{}, fmt.Errorf("runs count from 1, so there is no run %d", s.Number)
 	}
 	run = Run{Task: s.Task, Number: s.Number, Seed: lab.Budget.runSeed(s.Task, s.Number)}
-	if run.Data, err = lab.Budget.Data(s.Task, s.Number); err != nil {
-		return Run{}, err
+	run.Data, err = lab.Budget.Data(s.Task, s.Number)
+	if err != nil || s.Recipe == (scorenet.Recipe{}) {
+		return run, err
 	}
 	s.Recipe.Seed = run.Seed
 	run.Network, err = obtain(ctx, run.Data, s.Recipe)
+	if run.Network != nil {
+		run.Network.Label.Name += fmt.Sprint(", run ", s.Number)
+	}
 	return run, err
 }
 
@@ -69,11 +77,4 @@ func (lab *Lab) Problem(run Run, inputs [][]float64) (chain.Problem, error) {
 	return p, err
 }
 
-// relativeErrors returns v/σ²(x) − 1 for standardized variances v at some inputs.
-func (r Run) relativeErrors(inputs [][]float64, variances []float64) []float64 {
-	errs := r.Data.YScale.RestoreVar(variances)
-	for i, truth := range r.Task.Vars(inputs) {
-		errs[i] = errs[i]/truth - 1
-	}
-	return errs
-}
+func (r Run) truth() measure.Truth { return measure.Truth{Task: r.Task, Scale: r.Data.YScale} }

@@ -12,20 +12,31 @@ import (
 
 // Sample is chain.Sample, stored.
 func (lab *Lab) Sample(ctx context.Context, p chain.Problem, settings chain.Sampling) ([]chain.Result, error) {
-	return remember(ctx, lab, lab.local(), "samples", []any{p, settings},
-		func() ([]chain.Result, error) { return chain.Sample(ctx, p, settings) })
+	return storedChains(ctx, lab, "samples", chain.Sample, p, settings)
 }
 
 // MonteCarlo is chain.MonteCarlo, stored.
 func (lab *Lab) MonteCarlo(ctx context.Context, p chain.Problem, settings chain.Sampling) ([]chain.Result, error) {
-	return remember(ctx, lab, lab.local(), "sampled paths", []any{p, settings},
-		func() ([]chain.Result, error) { return chain.MonteCarlo(ctx, p, settings) })
+	return storedChains(ctx, lab, "sampled paths", chain.MonteCarlo, p, settings)
 }
 
 // Exact is chain.Exact, stored.
 func (lab *Lab) Exact(ctx context.Context, p chain.Problem, settings chain.Quadrature) ([]chain.Result, error) {
-	return remember(ctx, lab, lab.local(), "exact paths", []any{p, settings},
-		func() ([]chain.Result, error) { return chain.Exact(ctx, p, settings) })
+	return storedChains(ctx, lab, "exact paths", chain.Exact, p, settings)
+}
+
+func storedChains[Settings any](ctx context.Context, lab *Lab, name string,
+	engine func(context.Context, chain.Problem, Settings) ([]chain.Result, error), p chain.Problem, settings Settings,
+) ([]chain.Result, error) {
+	lab.note(ctx, p)
+	results, err := remember(ctx, lab, lab.local(), name, []any{p, settings},
+		func() ([]chain.Result, error) { return engine(ctx, p, settings) })
+	// The same numbers may have been stored for this score under another name.
+	for s := range results {
+		results[s].Score = p.Score.Label
+		results[s].Grid = p.Grid
+	}
+	return results, err
 }
 
 // Restart is inspect.Restart, stored.
@@ -34,6 +45,7 @@ func (lab *Lab) Restart(ctx context.Context, p chain.Problem, heldOut dataset.Se
 	if p.Inputs = heldOut.X; len(p.Start) > 0 {
 		p.Start = slices.Repeat(p.Start[:1], len(p.Inputs))
 	}
+	lab.note(ctx, p)
 	return remember(ctx, lab, lab.local(), "restarts", []any{p, heldOut.Y, scale, seed},
 		func() ([]inspect.Curve, error) { return inspect.Restart(ctx, p, heldOut, scale, seed) })
 }
@@ -43,6 +55,7 @@ func (lab *Lab) TotalVariation(ctx context.Context, p chain.Problem, task oracle
 	if lab == nil {
 		return nil, errNoLab
 	}
+	lab.note(ctx, p)
 	return remember(ctx, lab, lab.store, "total variation", []any{p, p.With(task.Score(scale))},
 		func() ([]chain.Variation, error) { return chain.TotalVariation(ctx, p, task, scale) })
 }

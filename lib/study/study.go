@@ -5,22 +5,20 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/varpath/varpath/internal/measure"
 	"github.com/varpath/varpath/internal/overall"
 	"github.com/varpath/varpath/lib/oracle"
 )
 
-// Outcomes is the runs of one task under one protocol.
-type Outcomes []Outcome
-
 // Study returns the outcome of every run of a task, and trains and measures whatever is not stored.
-func (lab *Lab) Study(ctx context.Context, task oracle.Task, protocol Protocol) (Outcomes, error) {
+func (lab *Lab) Study(ctx context.Context, task oracle.Task, protocol Protocol) ([]Outcome, error) {
 	if lab == nil {
 		return nil, errNoLab
 	}
 	if lab.Budget.Runs < 1 {
 		return nil, fmt.Errorf("the budget's Runs = %d must be at least 1", lab.Budget.Runs)
 	}
-	runs := make(Outcomes, lab.Budget.Runs)
+	runs := make([]Outcome, lab.Budget.Runs)
 	ctx, eachRun := overall.Each(ctx, overall.Runs, runs)
 	for i := range eachRun {
 		var err error
@@ -39,7 +37,7 @@ func (lab *Lab) Piece(ctx context.Context, task oracle.Task, number int, protoco
 	}
 	b := lab.Budget
 	chains, err := b.Chains()
-	if err := cmp.Or(err, checkScalar(task)); err != nil {
+	if err := cmp.Or(err, measure.CheckScalar(task)); err != nil {
 		return Outcome{}, err
 	}
 	if protocol == Exact {
@@ -55,7 +53,7 @@ func (lab *Lab) Endpoint(ctx context.Context, task oracle.Task, number int) (Out
 		return Outcome{}, errNoLab
 	}
 	chains, err := lab.Budget.Chains()
-	if err := cmp.Or(err, checkScalar(task)); err != nil {
+	if err := cmp.Or(err, measure.CheckScalar(task)); err != nil {
 		return Outcome{}, err
 	}
 	// A whole piece serves if it is stored, and this part is never stored in its place.
@@ -76,14 +74,4 @@ func (lab *Lab) withBaselines(ctx context.Context, s Subject, settings sampledSe
 		return Outcome{}, fmt.Errorf("the baselines of %w", err)
 	}
 	return outcome, nil
-}
-
-// checkScalar refuses a vector task before any training.
-func checkScalar(task oracle.Task) error {
-	if task.Law != nil {
-		if law := task.Law((task.Min + task.Max) / 2); len(law) > 0 && law.Dim() > 1 {
-			return fmt.Errorf("%s: %w", task.Name, errScalar)
-		}
-	}
-	return nil
 }

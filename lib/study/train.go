@@ -10,15 +10,51 @@ import (
 	"github.com/varpath/varpath/internal/engine"
 	"github.com/varpath/varpath/internal/key"
 	"github.com/varpath/varpath/internal/store"
+	"github.com/varpath/varpath/internal/stored"
 	"github.com/varpath/varpath/lib/baseline"
 	"github.com/varpath/varpath/lib/dataset"
+	"github.com/varpath/varpath/lib/ou"
 	"github.com/varpath/varpath/lib/progress"
 	"github.com/varpath/varpath/lib/scorenet"
 )
 
 // Train is scorenet.Train, stored and resumable.
 func (lab *Lab) Train(ctx context.Context, data dataset.Splits, recipe scorenet.Recipe) (*scorenet.Network, error) {
-	return train(ctx, lab, "network", data, recipe, scorenet.Train)
+	entry, err := train(ctx, lab, "network", data, recipe.Stored().Forms(), func(ctx context.Context) (stored.Network, error) {
+		n, err := scorenet.Train(ctx, data, recipe)
+		if err != nil {
+			return stored.Network{}, err
+		}
+		return stored.Network{Recipe: recipe.Stored(), XScale: stored.Scale(n.XScale), YScale: stored.Scale(n.YScale),
+			Weights: n.Weights, Losses: n.Losses, ValidationLoss: n.ValidationLoss}, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return network(data, recipe, entry), nil
+}
+
+// Stored returns the network that Train would, if it has been trained, and nil if not.
+func (lab *Lab) Stored(ctx context.Context, data dataset.Splits, recipe scorenet.Recipe) (*scorenet.Network, error) {
+	if lab == nil {
+		return nil, errNoLab
+	}
+	keys, err := key.Models("network", data, recipe.Stored().Forms()...)
+	if err != nil {
+		return nil, err
+	}
+	entry, found := store.Load[stored.Network](ctx, lab.store, lab.store.Choose(keys))
+	if !found {
+		return nil, nil
+	}
+	return network(data, recipe, entry), nil
+}
+
+// network opens the entry that a recipe's key led to.
+func network(data dataset.Splits, recipe scorenet.Recipe, entry stored.Network) *scorenet.Network {
+	return &scorenet.Network{Label: ou.Label{Task: data.Name, Name: describe(recipe)}, Recipe: recipe,
+		XScale: dataset.Scale(entry.XScale), YScale: dataset.Scale(entry.YScale),
+		Weights: entry.Weights, Losses: entry.Losses, ValidationLoss: entry.ValidationLoss}
 }
 
 // TrainModel is scorenet.TrainModel, stored and resumable. The model is known by its graph and its starting weights,
@@ -39,31 +75,24 @@ func (lab *Lab) TrainModel(ctx context.Context, data dataset.Splits, model score
 	} else if err != nil {
 		return nil, err
 	}
-	type trained struct {
-		Weights        engine.Weights
-		Losses         []float64
-		ValidationLoss float64
+	var forms [][]any
+	for _, form := range custom.Recipe.Stored().Forms() {
+		forms = append(forms, []any{form, architecture})
 	}
-	stored, err := train(ctx, lab, "custom", data, []any{custom.Recipe, architecture},
-		func(ctx context.Context, data dataset.Splits, _ []any) (*trained, error) {
-			c, err := scorenet.TrainModel(ctx, data, model, recipe)
-			if err != nil {
-				return nil, err
-			}
-			return &trained{c.Weights, c.Losses, c.ValidationLoss}, nil
-		})
+	entry, err := train(ctx, lab, "custom", data, forms, func(ctx context.Context) (stored.Network, error) {
+		c, err := scorenet.TrainModel(ctx, data, model, recipe)
+		if err != nil {
+			return stored.Network{}, err
+		}
+		return stored.Network{Weights: c.Weights, Losses: c.Losses, ValidationLoss: c.ValidationLoss}, nil
+	})
 	if err != nil {
 		return nil, err
 	}
-	custom.Weights, custom.Losses, custom.ValidationLoss = stored.Weights, stored.Losses, stored.ValidationLoss
+	custom.Weights = entry.Weights
+	custom.Losses = entry.Losses
+	custom.ValidationLoss = entry.ValidationLoss
 	return custom, nil
-}
-
-func (lab *Lab) trainIfAny(ctx context.Context, data dataset.Splits, recipe scorenet.Recipe) (*scorenet.Network, error) {
-	if recipe == (scorenet.Recipe{Seed: recipe.Seed}) {
-		return nil, nil
-	}
-	return lab.Train(ctx, data, recipe)
 }
 
 // Choose trains each recipe, and returns the networks in order of their loss on the validation split, which is
@@ -72,18 +101,17 @@ func (lab *Lab) Choose(ctx context.Context, data dataset.Splits, recipes ...scor
 	if len(recipes) == 0 || data.Validation.Len() == 0 {
 		return nil, errors.New("choosing needs recipes and a validation split")
 	}
-	objective := func(r scorenet.Recipe) [7]any {
-		return [7]any{r.Objective, r.Preconditioned, r.Delta, r.Horizon, r.TimeLaw, r.Gamma, r.Times}
-	}
-	if slices.ContainsFunc(recipes, func(r scorenet.Recipe) bool { return objective(r) != objective(recipes[0]) }) {
+	loss := func(r scorenet.Recipe) [4]any { return [4]any{r.Objective, r.Delta, r.Horizon, r.Times} }
+	if slices.ContainsFunc(recipes, func(r scorenet.Recipe) bool { return loss(r) != loss(recipes[0]) }) {
 		return nil, errors.New("the recipes differ in their head, their times or their weight, so their losses do not compare")
 	}
-	networks := make([]*scorenet.Network, len(recipes))
-	for i, recipe := range recipes {
-		var err error
-		if networks[i], err = lab.Train(ctx, data, recipe); err != nil {
+	var networks []*scorenet.Network
+	for _, recipe := range recipes {
+		network, err := lab.Train(ctx, data, recipe)
+		if err != nil {
 			return nil, err
 		}
+		networks = append(networks, network)
 	}
 	slices.SortStableFunc(networks, func(a, b *scorenet.Network) int { return cmp.Compare(a.ValidationLoss, b.ValidationLoss) })
 	return networks, nil
@@ -91,37 +119,36 @@ func (lab *Lab) Choose(ctx context.Context, data dataset.Splits, recipes ...scor
 
 // TrainBaseline is baseline.Train, stored and resumable.
 func (lab *Lab) TrainBaseline(ctx context.Context, data dataset.Splits, recipe baseline.Recipe) (*baseline.Model, error) {
-	return train(ctx, lab, "baseline", data, recipe, baseline.Train)
-}
-
-// Stored returns the network that Train would, if it has been trained, and nil if not.
-func (lab *Lab) Stored(ctx context.Context, data dataset.Splits, recipe scorenet.Recipe) (*scorenet.Network, error) {
-	if lab == nil {
-		return nil, errNoLab
-	}
-	entry, err := key.Model("network", data, recipe)
+	form := stored.BaselineRecipe(recipe)
+	entry, err := train(ctx, lab, "baseline", data, []any{form}, func(ctx context.Context) (stored.Baseline, error) {
+		m, err := baseline.Train(ctx, data, recipe)
+		if err != nil {
+			return stored.Baseline{}, err
+		}
+		return stored.Baseline{Recipe: form, XScale: stored.Scale(m.XScale), YScale: stored.Scale(m.YScale), Weights: m.Weights}, nil
+	})
 	if err != nil {
 		return nil, err
 	}
-	network, _ := store.Load[*scorenet.Network](ctx, lab.store, entry)
-	return network, nil
+	return &baseline.Model{Recipe: recipe, XScale: dataset.Scale(entry.XScale), YScale: dataset.Scale(entry.YScale),
+		Weights: entry.Weights}, nil
 }
 
-func train[Recipe, Model any](ctx context.Context, lab *Lab, kind string, data dataset.Splits, recipe Recipe,
-	fit func(context.Context, dataset.Splits, Recipe) (*Model, error),
-) (*Model, error) {
+// train returns the entry that is stored under any of a recipe's forms. If there is none it fits one, from a checkpoint if it can.
+func train[Form, Entry any](ctx context.Context, lab *Lab, kind string, data dataset.Splits, forms []Form,
+	fit func(context.Context) (Entry, error)) (none Entry, _ error) {
 	if lab == nil {
-		return nil, errNoLab
+		return none, errNoLab
 	}
-	entry, err := key.Model(kind, data, recipe)
+	keys, err := key.Models(kind, data, forms...)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	s := lab.store
 	if lab.localNetworks {
 		s = lab.local()
 	}
-	return store.Resume(ctx, s, entry, func(saved store.Slot[engine.Checkpoint]) (*Model, error) {
-		return fit(engine.WithCheckpoints(ctx, saved), data, recipe)
+	return store.Resume(ctx, s, s.Choose(keys), func(saved store.Slot[engine.Checkpoint]) (Entry, error) {
+		return fit(engine.WithCheckpoints(ctx, saved))
 	})
 }
