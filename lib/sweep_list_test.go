@@ -25,6 +25,7 @@ import (
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/figure"
 	"github.com/varpath/varpath/lib/inspect"
+	"github.com/varpath/varpath/lib/inspect/report"
 	"github.com/varpath/varpath/lib/mechanism"
 	"github.com/varpath/varpath/lib/metric"
 	"github.com/varpath/varpath/lib/oracle"
@@ -51,7 +52,7 @@ var functions = []any{
 	chart.VarianceProfile,
 	dataset.CheckRow, dataset.Column, dataset.Identity, dataset.New, dataset.Rows, dataset.ScaleOf,
 	figure.Names, figure.Write,
-	inspect.Fit, inspect.Judge, inspect.Load, inspect.Restart,
+	inspect.Check, inspect.Fit, inspect.FitSampler, inspect.Inspect, inspect.Load, inspect.Restart, report.Make,
 	mechanism.Attribute,
 	mechanism.Account, mechanism.Decompose, mechanism.DecomposeAll, mechanism.DecomposeMatrix, mechanism.KLProxy,
 	mechanism.MonteCarloFloor, mechanism.Regimes, mechanism.SplitTransport, mechanism.Summarize,
@@ -122,6 +123,7 @@ var samples = []any{
 	func() chain.Problem {
 		return chain.Problem{Score: score(), Solvers: []solver.Solver{solver.EM}, Grid: ou.Grid{0.25, 0.5, 0.75}, Inputs: inputs}
 	},
+	func() inspect.Chain { return inspect.Chain{Problem: chain.Problem{Score: score(), Solvers: solver.Paper(), Grid: ou.Grid{0.25, 0.5}}} },
 	func() chain.Sampling { return chain.Sampling{Samples: 8} },
 	func() chain.Quadrature { return chain.Quadrature{Final: true} },
 	budget,

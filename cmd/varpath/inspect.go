@@ -8,9 +8,10 @@ import (
 
 type inspectFlags struct {
 	samplerFlags
-	heldOut, target, out string
-	seed                 uint64
-	format               regress.Format
+	reportFlags
+	heldOut, target, group string
+	seed                   uint64
+	format                 regress.Format
 }
 
 func newInspectCommand() *cobra.Command {
@@ -21,9 +22,9 @@ func newInspectCommand() *cobra.Command {
 		Long: `Inspect runs samplers on an ONNX file (.onnx), a table of scores (.csv, .tsv, .txt, .xlsx, .npz) or a model from fit.
 
 With --inputs it writes CSV to standard output: row,solver,mean,var, in the data's units. Rows count from 1.
-With --held-out, --target and --out it writes report.html, restart.csv, repair.csv and repair.json into a folder.
-The report says whether the first solver's variance can be trusted, where it goes wrong, and what would mend it.
-The response must be a single number.`,
+With --held-out, --target and --out it writes report.html and verdict.json into a folder. They say whether the first solver
+is sound, faulty or undecided, at which steps it goes wrong, and which setting or --repair mends it.
+To judge samples that you already have, use check.`,
 		Example: `  varpath inspect flow.onnx --process flow --head velocity --y-mean 1.15 --y-sd 0.85 --inputs x.csv --solver euler
   varpath inspect penguins.model --held-out new.csv --target body_mass_g --out report`,
 		Args:    cobra.ExactArgs(1),
@@ -34,12 +35,12 @@ The response must be a single number.`,
 	f.addSamplerFlags(cmd)
 	flags.StringVar(&f.heldOut, "held-out", "", "a `file` of rows that the model was not trained on: its inputs and the target")
 	flags.StringVar(&f.target, "target", "", "the response's `column`")
-	flags.StringVar(&f.out, "out", "", "the `folder` for the report")
+	flags.StringVar(&f.group, "group", "", "the `column` of --held-out that labels subjects or sites, whose rows may depend on each other")
+	f.addReportFlags(cmd)
 	flags.Uint64Var(&f.seed, "seed", 0, "decides the random draws of the report")
 	addFormatFlags(cmd, &f.format)
 	cmd.MarkFlagsOneRequired("inputs", "held-out")
 	cmd.MarkFlagsRequiredTogether("held-out", "out")
 	reads(cmd, "inputs", "held-out")
-	writesInto(cmd, "out", "report.html", ".report.html", "restart.csv", "repair.csv", "repair.json")
 	return cmd
 }

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/varpath/varpath/internal/sampler"
 	"github.com/varpath/varpath/lib/adapt"
 	"github.com/varpath/varpath/lib/chart"
 	"github.com/varpath/varpath/lib/process"
@@ -80,7 +82,7 @@ func (f *inspectFlags) run(cmd *cobra.Command, path string) error {
 		names = table.Names()
 	}
 	if f.heldOut != "" {
-		if err := f.report(cmd, m, solvers, names); err != nil {
+		if err := f.reportOn(cmd, m, solvers, names); err != nil {
 			return err
 		}
 	}
@@ -119,4 +121,33 @@ func predictions(ctx context.Context, m inspected, table *regress.Table, solvers
 		}
 	}
 	return results, err
+}
+
+// reportOn reads the held-out rows, and makes a sampler of each solver.
+func (f *inspectFlags) reportOn(cmd *cobra.Command, m inspected, solvers []solver.Solver, names []string) (err error) {
+	h := heldOutModel{name: m.name, scale: m.scale, units: m.units, fitted: m.fitted}
+	if h.table, err = m.read(cmd, f.heldOut); err != nil {
+		return err
+	}
+	p, err := m.problem(f.steps)
+	if err != nil {
+		return err
+	}
+	if p.Score, h.rows, h.inputs, err = m.heldOut(cmd.Context(), h.table, names); err != nil {
+		return fmt.Errorf("%s: %w", f.heldOut, err)
+	}
+	standard, err := named(m.process, m.standard)
+	if err != nil {
+		return err
+	}
+	for _, method := range solvers {
+		p.Solvers = append([]solver.Solver{method}, standard...)
+		s, err := sampler.Chain{Problem: p, Regrid: m.problem, Process: m.process,
+			Head: process.Head(strings.ToLower(f.head)), TimeScale: f.onnx.TimeScale}.Sampler()
+		if err != nil {
+			return err
+		}
+		h.samplers = append(h.samplers, s)
+	}
+	return f.report(cmd, h)
 }

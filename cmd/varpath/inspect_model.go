@@ -25,6 +25,7 @@ import (
 // inspected is what inspect needs of any kind of model.
 type inspected struct {
 	name, units string
+	fitted      bool
 	process     process.Process
 	scale       dataset.Scale
 	standard    []string
@@ -125,7 +126,9 @@ func (f *inspectFlags) fromScore(score ou.Score, on process.Process, scale datas
 		if f.columns != nil {
 			return f.columns
 		}
-		return slices.DeleteFunc(t.Names(), func(name string) bool { return strings.EqualFold(name, f.target) })
+		return slices.DeleteFunc(t.Names(), func(name string) bool {
+			return strings.EqualFold(name, f.target) || f.group != "" && strings.EqualFold(name, f.group)
+		})
 	}
 	m.predict = func(ctx context.Context, t *regress.Table, solvers []solver.Solver) (means, variances [][]float64, err error) {
 		x, err := t.Numbers(inputsOf(t)...)
@@ -201,7 +204,7 @@ func (f *inspectFlags) openFitted(cmd *cobra.Command, path string) (inspected, e
 	if target < 0 {
 		return inspected{}, usageErrorf("--target must be one of %q", model.Targets())
 	}
-	m := inspected{name: filepath.Base(path), process: process.VE, scale: dataset.Identity(1),
+	m := inspected{name: filepath.Base(path), fitted: true, process: process.VE, scale: dataset.Identity(1),
 		standard: []string{"pf-ode", "ddim", "dpm++2m", "em"}, units: "normal scores under the model's first guess"}
 	m.problem = func(steps int) (chain.Problem, error) {
 		grid, err := ou.Schedule{}.Grid(steps)

@@ -11,9 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/varpath/varpath/lib/inspect"
 	"github.com/varpath/varpath/lib/oracle"
-	"github.com/varpath/varpath/lib/ou"
 )
 
 const flowFile = "../../lib/adapt/testdata/curve_flow.onnx"
@@ -65,40 +63,6 @@ func TestInspectMatchesPyTorch(t *testing.T) {
 	}
 }
 
-// The table is the score of N(x, 0.25), too flat past t = 3.
-func TestInspectFindsAndMendsAFaultyTable(t *testing.T) {
-	scores := "x,t,y,score\n"
-	for n := range 41 {
-		time := 1e-3 * math.Pow(1e4, float64(n)/40)
-		for _, x := range []float64{0, 1} {
-			for _, y := range []float64{-5, 5} {
-				m, v := ou.Moments(time, x, 0.25)
-				scores += fmt.Sprintf("%g,%g,%g,%g\n", x, time, y, (m-y)/v+0.1*y*min(1, max(0, time-3)))
-			}
-		}
-	}
-	data, _ := oracle.Task{Max: 1, Law: func(x float64) oracle.Law { return oracle.Normal(x, 0.5) }}.Draw(oracle.Sizes{Train: 600}, 1)
-	const target = "<script>alert(1)</script>"
-	rows := target + ",=<b>x\n"
-	for i, x := range data.Train.X {
-		rows += fmt.Sprintf("%g,%g\n", data.Train.Y[i][0], x[0])
-	}
-	out := t.TempDir()
-	records(t, "inspect", saved(t, "s.csv", scores), "--solver", "heun", "--steps", "24", "--held-out", saved(t, "rows.csv", rows),
-		"--target", target, "--out", out)
-	page, _ := os.ReadFile(filepath.Join(out, "report.html"))
-	for _, want := range []string{"<strong>It cannot be trusted", "and 3.98, in", "the repair.</p>", "&lt;script&gt;", "&lt;b&gt;"} {
-		if !bytes.Contains(page, []byte(want)) || bytes.Contains(page, []byte("<script")) {
-			t.Errorf("the report lacks %q, or has a script:\n%.1800s", want, page)
-		}
-	}
-	curves, _ := os.ReadFile(filepath.Join(out, "restart.csv"))
-	if repair, err := inspect.Load(filepath.Join(out, "repair.json")); err != nil || !repair.Changed() ||
-		bytes.Count(curves, []byte("\n")) != 1+7*25 {
-		t.Errorf("%v, and the curves have %d lines", err, bytes.Count(curves, []byte("\n")))
-	}
-}
-
 func TestInspectTakesAFittedModel(t *testing.T) {
 	const model = "../../lib/regress/testdata/v1.model"
 	rows := "picked,slope,sun,yield,grade\n"
@@ -110,7 +74,7 @@ func TestInspectTakesAFittedModel(t *testing.T) {
 		"--out", out)
 	want := records(t, "predict", path, "--model", model, "--solver", "unipc", "--steps", "8")
 	page, _ := os.ReadFile(filepath.Join(out, "report.html"))
-	if len(got) != 31 || !within(got[5][2], want[5][0], 1e-5) || !bytes.Contains(page, []byte("<strong>It cannot be trusted")) {
+	if len(got) != 31 || !within(got[5][2], want[5][0], 1e-5) || !bytes.Contains(page, []byte("<strong>Faulty")) {
 		t.Errorf("got %v, and predict gives %v:\n%.1500s", got[5], want[5], page)
 	}
 }

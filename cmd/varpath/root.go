@@ -16,6 +16,8 @@ import (
 const (
 	exitFailure     = 1
 	exitUsage       = 2
+	exitFaulty      = 3
+	exitUndecided   = 4
 	exitInterrupted = 130
 )
 
@@ -40,7 +42,7 @@ The exit status is 0 on success, 1 on failure, 2 for a wrong command line and 13
 	root.AddCommand(newSetupCommand())
 	root.AddCommand(newFiguresCommand(), newStudyCommand(), newRetrainCommand())
 	root.AddCommand(newFitCommand(), newPredictCommand(), newEvaluateCommand(), newBenchmarkCommand())
-	root.AddCommand(newInspectCommand(), newSurveyCommand())
+	root.AddCommand(newCheckCommand(), newInspectCommand(), newSurveyCommand())
 	return root
 }
 
@@ -83,9 +85,11 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	meter := newMeter(stderr)
 	cmd, err := root.ExecuteContextC(progress.With(ctx, meter.report))
 	meter.clear()
+	if err == nil {
+		return verdictStatus(cmd)
+	}
+	defer sayOlderReport(cmd, stderr)
 	switch {
-	case err == nil:
-		return 0
 	case ctx.Err() != nil:
 		_, _ = fmt.Fprintln(stderr, "varpath: interrupted")
 		return exitInterrupted

@@ -92,6 +92,12 @@ func (c Chain) levels(times []float64) ([]Level, error) {
 		if level.Clean, level.Noise, err = c.Head.Target(level.Alpha, level.Sigma); err != nil {
 			return nil, err
 		}
+		if c.Process.Reversed {
+			level.Time = c.Process.End - own
+		}
+		if c.Process.Reversed && c.Head == process.Velocity {
+			level.Clean, level.Noise = -level.Clean, -level.Noise
+		}
 		levels[k] = level
 	}
 	return levels, nil

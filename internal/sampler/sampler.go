@@ -39,6 +39,7 @@ type About struct {
 	// Dim is the length of the response.
 	Dim, Steps int
 	// Levels are where the steps begin and end. Entry 0 is where sampling ends, and the last is where it starts.
+	// A sampler that cannot restart has none.
 	Levels []Level
 	// Asked are the levels at which the model is called, each once, from the least noisy. They have Sigma > 0.
 	Asked []Level

@@ -21,14 +21,34 @@ func (t *trial) blameCoordinate(v *view) {
 		answered = append(answered, questions...)
 		cuts := t.takeOut(v, score, questions)
 		v.faults = append(v.faults, t.describe(v, t.chosen(questions, cuts))...)
+		if v.swamped = score == meanScore && v.faults != nil && t.meanSwamps(v); v.swamped {
+			v.questions = answered
+			return
+		}
 	}
 	shape := t.current(v, firstWave, scores)
 	v.faults = append(v.faults, t.describe(v, t.chosen(shape, nil))...)
 	v.questions = append(answered, shape...)
 }
 
+// meanSwamps says that the mean is so far off that what its correction leaves would pass for other errors.
+// The correction is in each row's standard deviations, which its samples give only roughly.
+func (t *trial) meanSwamps(v *view) bool {
+	squares := 0.0
+	for i, r := range v.rows {
+		if r.informative {
+			deviations, _ := t.inUnits(meanScore, v.bias[i]/r.unit, 0)
+			squares += deviations * deviations
+		}
+	}
+	return squares/float64(len(v.rows)) > min(4, float64(t.size)/5)
+}
+
 // blameProjection runs after the coordinates' errors are out, which leaves the dependence's.
 func (t *trial) blameProjection(v *view, coordinates []*view) {
+	if slices.ContainsFunc(coordinates, func(c *view) bool { return c.swamped }) {
+		return
+	}
 	if slices.ContainsFunc(coordinates, func(c *view) bool { return c.corrected }) {
 		t.score(v, nil)
 		v.questions = t.ask(v, varianceScore, scores)

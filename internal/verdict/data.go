@@ -3,6 +3,8 @@ package verdict
 import (
 	"fmt"
 	"math"
+
+	"github.com/varpath/varpath/lib/dataset"
 )
 
 // The limits of a verdict.
@@ -27,6 +29,16 @@ type Data struct {
 	Groups []string
 	// Inputs and Responses name the columns of X and Y. They are optional.
 	Inputs, Responses []string
+	// Scale, if it is set, has standardized Y and Samples. Words and scores are then in the data's own units.
+	Scale dataset.Scale
+}
+
+// units returns the mean and the standard deviation that standardized a coordinate.
+func (d Data) units(j int) (mean, sd float64) {
+	if d.Scale.SD == nil {
+		return 0, 1
+	}
+	return d.Scale.Mean[j], d.Scale.SD[j]
 }
 
 func (d Data) dim() int     { return len(d.Y[0]) }
@@ -60,6 +72,9 @@ func (d Data) validate() error {
 	if err := CheckSize(rows, d.samples(), d.dim()); err != nil {
 		return err
 	}
+	if err := d.Scale.Validate(d.dim()); err != nil && d.Scale.SD != nil {
+		return fmt.Errorf("the scale: %w", err)
+	}
 	if err := checkRows("response", d.Y, d.dim()); err != nil {
 		return err
 	}
@@ -83,14 +98,11 @@ func checkRows(name string, rows [][]float64, length int) error {
 	return nil
 }
 
-// Input returns the name of an input.
-func (d Data) Input(j int) string { return columnName(d.Inputs, "x", j, len(d.X[0])) }
+func (d Data) input(j int) string    { return ColumnName(d.Inputs, "x", j, len(d.X[0])) }
+func (d Data) response(j int) string { return ColumnName(d.Responses, "y", j, d.dim()) }
 
-// Response returns the name of a coordinate of the response.
-func (d Data) Response(j int) string { return columnName(d.Responses, "y", j, d.dim()) }
-
-// columnName falls back on NumPy's way of naming a column.
-func columnName(names []string, array string, j, columns int) string {
+// ColumnName returns the name of one of an array's columns. Without one, it falls back on NumPy's way of naming it.
+func ColumnName(names []string, array string, j, columns int) string {
 	switch {
 	case j < len(names):
 		return names[j]

@@ -72,3 +72,15 @@ func (t *trial) unvouched(j int) float64 {
 	slices.Sort(lone)
 	return floats.Sum(lone[max(0, len(lone)-samples):]) / total
 }
+
+// Ordinary lists a verdict's rows without its outliers. Of more than most, it keeps so many, evenly spread.
+func Ordinary(v Verdict, most int) (rows []int) {
+	count := min(len(v.Unit), max(most, MinRows))
+	for n := range count {
+		i := n * len(v.Unit) / count
+		if !slices.ContainsFunc(v.Outliers, func(o Outlier) bool { return o.Row == i+1 }) {
+			rows = append(rows, i)
+		}
+	}
+	return rows
+}

@@ -2,7 +2,7 @@ package verdict
 
 import "math"
 
-// level is the chance that a right model is called faulty, and that one with an error at the tolerance is called sound.
+// level bounds the chance that a right model is called faulty, and that one with an error past the tolerance is called sound.
 const level = 0.05
 
 // The errors that matter, over all rows.

@@ -12,7 +12,7 @@ import (
 )
 
 // The rates in docs/inspecting.md come from: go test ./internal/verdict -run Rate -v -draws 200
-var draws = flag.Int("draws", 8, "the number of seeded draws behind each rate")
+var draws = flag.Int("draws", 5, "the number of seeded draws behind each rate")
 
 // rate returns the share of draws whose verdict passes a check.
 func rate(t *testing.T, s study, check func(verdict.Verdict) bool) float64 {

@@ -2,7 +2,6 @@ package verdict
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -33,7 +32,9 @@ func Score(d Data) (Scores, error) {
 	s := Scores{ByRow: make([]float64, len(d.Y)), Ranks: make([]float64, min(samples+1, 20))}
 	fine := make([]float64, 40) // whose edges are the intervals' ends
 	ranks, all, values := make([]row, len(d.Y)), whole(len(d.Y)).parts[0].rows, make([]float64, samples)
+	units := make([]float64, dim)
 	for j := range dim {
+		_, units[j] = d.units(j)
 		spread, skill := 0.0, 0.0
 		for i, y := range d.Y {
 			for n := range values {
@@ -43,7 +44,7 @@ func Score(d Data) (Scores, error) {
 			if err != nil {
 				return Scores{}, err
 			}
-			s.ByRow[i] += crps / float64(dim)
+			s.ByRow[i] += units[j] * crps / float64(dim)
 			ranks[i] = rankOf(y[j], values)
 			mean, squares := centre(values)
 			spread += squares / float64(samples-1) * (1 + 1/float64(samples))
@@ -60,7 +61,7 @@ func Score(d Data) (Scores, error) {
 	s.CRPS = floats.Sum(s.ByRow) / float64(len(d.Y))
 	if dim > 1 {
 		for i, y := range d.Y {
-			s.ByRow[i] = energy(y, slices.Collect(slices.Chunk(d.Samples[i], dim)))
+			s.ByRow[i] = energy(y, d.Samples[i], units)
 		}
 		s.Energy = floats.Sum(s.ByRow) / float64(len(d.Y))
 	}
@@ -82,15 +83,23 @@ func rankOf(y float64, samples []float64) row {
 }
 
 // energy is E‖Y − y‖ − E‖Y − Y′‖/2. Each sample is paired with a few others, spread over the list, which keeps the cost linear.
-func energy(y []float64, samples [][]float64) float64 {
-	m := len(samples)
+func energy(y, samples, units []float64) float64 {
+	dim := len(y)
+	distance := func(a, b []float64) float64 {
+		squares := 0.0
+		for j, unit := range units {
+			squares += square(unit * (a[j] - b[j]))
+		}
+		return math.Sqrt(squares)
+	}
+	m := len(samples) / dim
 	partners := min(m-1, 8)
 	toResponse, between := 0.0, 0.0
-	for n, sample := range samples {
-		toResponse += floats.Distance(sample, y, 2)
+	for n := range m {
+		toResponse += distance(samples[n*dim:], y)
 		for k := range partners {
-			offset := 1 + (2*k+1)*(m-1)/(2*partners)
-			between += floats.Distance(sample, samples[(n+offset)%m], 2)
+			other := (n + 1 + (2*k+1)*(m-1)/(2*partners)) % m
+			between += distance(samples[n*dim:], samples[other*dim:])
 		}
 	}
 	return (toResponse - between/float64(2*partners)) / float64(m)

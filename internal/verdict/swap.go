@@ -10,8 +10,9 @@ import (
 )
 
 // swaps is the number of times that every response is swapped for a random member of its pool. With the real responses that
-// makes 200 equal chances, so that being among the ten largest is a test at exactly the 5% level.
-const swaps = 199
+// makes 200 equal chances, so for independent rows it is a test at exactly 2.5% to ask that they be among the five largest.
+// The rest of the 5% level is kept for groups, whose dependence the swaps do not have.
+const swaps, largestFew = 199, 5
 
 // statistic is a sum of scores in its own standard deviations. Those are the greater of what the pools imply and what the
 // scores show, so that neither one wild row nor a few groups can make it large.
@@ -102,7 +103,7 @@ func nullOf(views []*view) null {
 }
 
 // threshold is what a statistic must pass.
-func (n null) threshold() float64 { return n[swaps-level*(swaps+1)] }
+func (n null) threshold() float64 { return n[swaps-largestFew] }
 
 // pValue is the share of the swaps, the real responses among them, whose largest statistic is at least some value.
 func (n null) pValue(value float64) float64 {

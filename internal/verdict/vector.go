@@ -45,7 +45,7 @@ func (t *trial) projections() (views []*view) {
 }
 
 func (t *trial) pairViews(a, b int, leftOut []bool) []*view {
-	name := fmt.Sprintf("%s and %s", t.Response(a), t.Response(b))
+	name := fmt.Sprintf("%s and %s", t.response(a), t.response(b))
 	return []*view{
 		t.projection(name, "their sum", []term{{a, 1}, {b, 1}}, leftOut),
 		t.projection(name, "their difference", []term{{a, 1}, {b, -1}}, leftOut),

@@ -207,6 +207,10 @@ func (t *trial) decide(verdict *Verdict, views []*view) {
 	verdict.Notes = append(verdict.Notes, t.notes(verdict.Outliers)...)
 	if len(verdict.Faults) > 0 {
 		verdict.Word = Faulty
+		verdict.Notes = append(verdict.Notes, tailsNote(verdict.Faults)...)
+		if slices.ContainsFunc(views, func(v *view) bool { return v.swamped }) {
+			verdict.Notes = append(verdict.Notes, "The mean is so far off that other errors cannot be told from it. Check the units, and the order of the rows.")
+		}
 		return
 	}
 	verdict.Word = Undecided
@@ -257,6 +261,17 @@ func (t *trial) notes(outliers []Outlier) (notes []string) {
 		notes = append(notes, fmt.Sprintf("Only the first %d inputs are looked along.", MaxInputs))
 	}
 	return notes
+}
+
+// tailsNote qualifies a variance that looks too large. Its interval takes the true tails to be no heavier than the model's or the rows'.
+func tailsNote(faults []Finding) []string {
+	for _, wide := range faults {
+		misshapen := func(f Finding) bool { return f.Kind == Shape && f.Coordinate == wide.Coordinate }
+		if wide.Kind == Variance && wide.Value > 1 && slices.ContainsFunc(faults, misshapen) {
+			return []string{"Since the shape is wrong, the variance's factor is rough: the true law may have far values that these rows missed."}
+		}
+	}
+	return nil
 }
 
 // Sound says that the rows rule out every error that matters.

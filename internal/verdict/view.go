@@ -24,6 +24,8 @@ type view struct {
 	bias      []float64
 	corrected bool
 	faults    []Finding
+	// swamped says that the mean is too far off for the other questions to be answered.
+	swamped bool
 }
 
 // asks says whether the view puts a score's question to a part.
@@ -68,7 +70,7 @@ type trial struct {
 	inputs []*cut
 	// unit numbers the rows' independent units.
 	unit []int
-	// threshold is what the largest statistic passes in one of twenty swaps.
+	// threshold is what a statistic must pass to be sure.
 	threshold float64
 }
 
@@ -83,7 +85,7 @@ func newTrial(d Data) *trial {
 		for i, x := range d.X {
 			values[i] = x[j]
 		}
-		if c := newCut(d.Input(j), values); c.parts != nil {
+		if c := newCut(d.input(j), values); c.parts != nil {
 			c.input = true
 			t.inputs = append(t.inputs, c)
 		}
@@ -105,17 +107,19 @@ func (t *trial) poolOf(dst []float64, row, j int) []float64 {
 }
 
 func (t *trial) coordinateView(j int) *view {
-	v := &view{name: t.Response(j), coordinate: j, cuts: append([]*cut{t.all}, t.inputs...)}
+	v := &view{name: t.response(j), coordinate: j, cuts: append([]*cut{t.all}, t.inputs...)}
 	v.pool = func(dst []float64, row int) []float64 { return t.poolOf(dst, row, j) }
 	if t.size == t.samples() {
 		return v
 	}
 	means, spreads := make([]float64, len(t.Y)), make([]float64, len(t.Y))
+	origin, unit := t.units(j)
 	var aside []float64
 	for i := range t.Y {
 		aside = t.pick(aside[:0], i, j, t.aside(i))
 		mean, squares := centre(aside)
-		means[i], spreads[i] = mean, math.Sqrt(squares/float64(len(aside)-1))
+		means[i] = origin + unit*mean
+		spreads[i] = unit * math.Sqrt(squares/float64(len(aside)-1))
 	}
 	v.cuts = append(v.cuts, newCut("the predicted mean", means), newCut("the predicted spread", spreads))
 	return v

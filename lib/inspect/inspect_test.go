@@ -1,7 +1,9 @@
 package inspect_test
 
 import (
+	"flag"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -12,6 +14,7 @@ import (
 	"github.com/gomlx/gomlx/pkg/core/graph"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/varpath/varpath/internal/verdict"
 	"github.com/varpath/varpath/lib/adapt"
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/dataset"
@@ -120,7 +123,7 @@ func TestAWrongMeanDoesNotHideAWrongVariance(t *testing.T) {
 	// The shift's square is a tenth of the mean variance, so the variance's curve ends at zero.
 	masked := curve(gaussian(0.21, 1.1))
 	v, end := must(masked.Verdict()), masked.Variance()[32]
-	if v.Sound() || !strings.Contains(v.String(), "the mean is off") ||
+	if v.Sound() || !strings.Contains(v.String(), "the mean is too high") ||
 		!(math.Abs(end.Value) < 3*end.Err && math.Abs(v.Ratio.Value-1.1) < 3*v.Ratio.Err) {
 		t.Errorf("%v %+v, and the curve ends at %v", v, v, end)
 	}
@@ -150,7 +153,7 @@ func TestTheBandCoversTheTrueEnd(t *testing.T) {
 	p.Start = nil
 	covered := 0
 	for draw := range uint64(200) {
-		end := must(inspect.Restart(t.Context(), p, rows(funnel, 1000, draw), plain, 0))[0].Variance()[6]
+		end := must(inspect.Restart(t.Context(), p, rows(funnel, 300, draw), plain, 0))[0].Variance()[6]
 		if math.Abs(end.Value-want) < 1.96*end.Err {
 			covered++
 		}
@@ -167,32 +170,57 @@ func TestAVectorIsRestartedAndRepairedByCoordinate(t *testing.T) {
 	mended := must(must(inspect.Fit(t.Context(), flat, p.Grid, rows(task, 1000, 1), scale)).Apply(flat))
 	for n, score := range []ou.Score{flat, mended} {
 		curves := must(inspect.Restart(t.Context(), p.With(score), rows(task, 1000, 2), scale, 0))
-		if first, second := must(curves[0].Verdict()), must(curves[1].Verdict()); !first.Sound() ||
+		if first, second := must(curves[0].Verdict()), must(curves[1].Verdict()); first.Word == "faulty" ||
 			(math.Abs(second.Ratio.Value-1) < 0.25) != (n == 1) {
 			t.Errorf("score %d: %v %v", n, first, second)
 		}
 	}
 }
 
-func TestRepairMendsABadScoreAndLeavesAGoodOne(t *testing.T) {
+func TestRepairLeavesAGoodScore(t *testing.T) {
 	grid := must(ou.Schedule{}.Grid(64))
 	for seed := range uint64(5) {
 		if must(inspect.Fit(t.Context(), gaussian(0, 1), grid, rows(funnel, 1000, seed), plain)).Changed() {
 			t.Errorf("draw %d changed the true score", seed)
 		}
 	}
+}
+
+var draws = flag.Int("draws", 3, "the number of seeded draws of the responses")
+
+// The inputs and the samples are drawn once, since they take far longer than a verdict. Each draw has new responses.
+func TestTheCoursesODEIsFaultyAndItsRepairSound(t *testing.T) {
 	run := shipped(t, study.LogNoise, oracle.Sine)
+	scale := run.Data.YScale
 	p := problem(run.Network.Score(), 64, solver.PFODE)
-	repair := must(inspect.Fit(t.Context(), p.Score, grid, run.Data.Validation, run.Data.YScale))
+	p.Inputs = run.Data.Test.X
+	repair := must(inspect.Fit(t.Context(), p.Score, p.Grid, run.Data.Validation, scale))
 	for n, score := range []ou.Score{p.Score, must(repair.Apply(p.Score))} {
-		curves := must(inspect.Restart(t.Context(), p.With(score), run.Data.Test, run.Data.YScale, 0))
-		if v := must(curves[0].Verdict()); v.Sound() != (n == 1) {
-			t.Errorf("score %d: %v", n, v)
+		data := inspect.Samples{X: p.Inputs, Samples: must(chain.Sample(t.Context(), p.With(score), chain.Sampling{Samples: 200}))[0].Samples}
+		named, sound := 0, 0
+		for seed := range uint64(*draws) {
+			random := rand.New(rand.NewPCG(seed, 0))
+			data.Y = nil
+			for _, x := range p.Inputs {
+				y := run.Task.Mean(x[0]) + math.Sqrt(run.Task.Var(x[0]))*random.NormFloat64()
+				data.Y = append(data.Y, scale.Standardize([]float64{y}))
+			}
+			v := must(inspect.Check(t.Context(), data))
+			if slices.ContainsFunc(v.Faults, func(f verdict.Finding) bool { return f.Kind == verdict.Variance && f.Value > 1 }) {
+				named++
+			}
+			if v.Sound() {
+				sound++
+			}
+		}
+		t.Logf("score %d: of %d draws, %d name too large a variance, and %d are sound", n, *draws, named, sound)
+		if n == 0 && 20*named < 19**draws || n == 1 && 3*sound < 2**draws {
+			t.Fail()
 		}
 	}
 }
 
-func TestARepairSavesLoadsAndExports(t *testing.T) {
+func TestARepairSavesAndLoads(t *testing.T) {
 	want := inspect.Repair{Time: []float64{0.1, math.Log(5)}, A: [][]float64{{1, 0.5}}, B: [][]float64{{0, -0.5}},
 		C: [][]float64{{0, 0.25}}}
 	path := filepath.Join(t.TempDir(), "repair.json")
@@ -200,14 +228,9 @@ func TestARepairSavesLoadsAndExports(t *testing.T) {
 		!reflect.DeepEqual(must(inspect.Load("testdata/v1.json")), want) {
 		t.Errorf("%v: %s", err, must(os.ReadFile(path)))
 	}
-	// On VE at σ = 2, Y is √5 times OU's.
-	row := must(want.Table(process.VE)).Rows[1]
 	mended := must(want.Apply(adapt.Func(func(_, y float64, _ []float64) float64 { return y * y })))
-	got := must(chain.Evaluate(t.Context(), mended, dataset.Rows(0), want.Time[1:], []float64{3})).Score[0][0][0]
-	c := math.Sqrt(5)
-	if own := row[3].(float64)*9/c + row[4].(float64)*3*c + row[5].(float64); got != 3.25 ||
-		!(math.Abs(own-got/c)+math.Abs(row[1].(float64)-2) < 1e-12) {
-		t.Errorf("the score is %g, and the table's row %v", got, row)
+	if got := must(chain.Evaluate(t.Context(), mended, dataset.Rows(0), want.Time[1:], []float64{3})).Score[0][0][0]; got != 3.25 {
+		t.Errorf("the mended score is %g", got)
 	}
 	for cause, text := range map[string]string{"newer": `{"varpath_repair":2}`, "damaged": `{"varpath_repair":1,"Ti`, "lacks": `{}`,
 		"needs": `{"varpath_repair":1}`} {

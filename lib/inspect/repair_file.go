@@ -7,8 +7,6 @@ import (
 	"os"
 
 	"github.com/varpath/varpath/internal/atomicfile"
-	"github.com/varpath/varpath/lib/chart"
-	"github.com/varpath/varpath/lib/process"
 )
 
 const repairFormat, maxRepairBytes = 1, 16 << 20
@@ -18,16 +16,22 @@ type repairFile struct {
 	Repair
 }
 
-// Save writes the repair as JSON, whole or not at all.
-func (r Repair) Save(path string) error {
+// JSON returns the repair's file.
+func (r Repair) JSON() ([]byte, error) {
 	if err := r.Validate(); err != nil {
-		return err
+		return nil, err
 	}
 	data, err := json.Marshal(repairFile{repairFormat, r})
+	return append(data, '\n'), err
+}
+
+// Save writes that file, whole or not at all.
+func (r Repair) Save(path string) error {
+	data, err := r.JSON()
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(path, append(data, '\n'))
+	return atomicfile.Write(path, data)
 }
 
 // Load reads what Save wrote.
@@ -51,23 +55,4 @@ func Load(path string) (Repair, error) {
 		return Repair{}, fmt.Errorf("%s: %w", path, err)
 	}
 	return saved.Repair, nil
-}
-
-// Table returns the three curves for use outside varpath, in a process's own coordinates: at its time s,
-// replace the score of Y_s by a·score + b·Y_s + c. The column t is the OU time.
-func (r Repair) Table(on process.Process) (chart.Table, error) {
-	if err := r.Validate(); err != nil {
-		return chart.Table{}, err
-	}
-	table := chart.Table{Title: "The repair", Header: []string{"coordinate", "s", "t", "a", "b", "c"}}
-	for j := range r.A {
-		for n, t := range r.Time {
-			s, scale, err := on.FromOU(t)
-			if err != nil {
-				return chart.Table{}, err
-			}
-			table.Rows = append(table.Rows, []any{j, s, t, r.A[j][n], r.B[j][n] / scale / scale, r.C[j][n] / scale})
-		}
-	}
-	return table, nil
 }

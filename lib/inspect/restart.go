@@ -1,185 +1,123 @@
-// Package inspect finds and repairs a sampler's errors with held-out rows, and no oracle.
-//
-// [Restart] says at which steps the mean and the variance go wrong, [Judge] whether they can be trusted, and [Fit] mends the score.
-// Held-out rows are a dataset.Set in the data's units, with the scale that the score standardizes y by. Results are standardized.
 package inspect
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
-	"github.com/varpath/varpath/internal/misuse"
-	"github.com/varpath/varpath/internal/walk"
+	"github.com/varpath/varpath/internal/sampler"
+	"github.com/varpath/varpath/internal/verdict"
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/dataset"
+	"github.com/varpath/varpath/lib/solver"
 )
 
-// Limits on the held-out rows.
-const (
-	MinRows = 20
-	MaxRows = 20_000
-)
-
-// Curve is one solver's restarts, for one coordinate of the response.
-//
-// Each held-out y is noised to t_k, and the solver finishes from there. A perfect score and solver give back the law
-// of y from every time. So what changes from t_{k−1} to t_k is the error of step k.
-type Curve struct {
-	Solver     string
-	Coordinate int
-	Time       []float64
-	Rows       []Row
-	// Sampled says that the restarts were sampled, as they are for a vector or a solver with a past. Standard errors cover that noise.
-	Sampled bool
-}
-
-// Row is the restarts of one held-out row.
-type Row struct {
-	Prediction
-	// Shift[k] is the mean of Y_0 − Mean after a restart at t_k, and Spread[k] that of its square.
-	Shift, Spread []float64
-}
-
-// Prediction is a model's mean and variance at an input, beside the response that was observed there.
-type Prediction struct {
-	X            []float64
-	Y, Mean, Var float64
-}
-
-// Restart returns a curve for each solver, and within it each coordinate. The held-out inputs replace the problem's,
-// and all start from its first Start. The seed matters only where restarts are sampled.
+// Restart returns a curve for each solver, and within it each coordinate, at every time of the grid. The held-out rows are in
+// the data's units. Their inputs replace the problem's, and all start from its first Start.
 func Restart(ctx context.Context, p chain.Problem, heldOut dataset.Set, scale dataset.Scale, seed uint64) ([]Curve, error) {
-	targets, err := standardized(p.Score.Dim, heldOut, scale)
-	if err != nil {
-		return nil, err
+	if size := len(p.Solvers) * p.Score.Dim * len(p.Grid) * heldOut.Len(); size > mostValues || len(p.Solvers) == 0 {
+		return nil, fmt.Errorf("the curves of %d Solvers would have %d points, and must have 1 to %d", len(p.Solvers), size, mostValues)
 	}
-	start := chain.Normal{Var: 1}
-	if len(p.Start) > 0 {
-		start = p.Start[0]
-	}
-	p.Inputs, p.Start = heldOut.X, slices.Repeat([]chain.Normal{start}, heldOut.Len())
-	if err := p.Validate(); err != nil {
-		return nil, err
-	}
-	if size := len(p.Solvers) * p.Score.Dim * len(p.Grid) * heldOut.Len(); size > maxValues {
-		return nil, fmt.Errorf("the curves would have %d points, and the limit is %d: use fewer rows, steps or solvers", size, maxValues)
-	}
-	moments, sampled, err := restartAll(ctx, p, targets, seed)
-	if err != nil {
-		return nil, err
-	}
-	var curves []Curve
-	for s, method := range p.Solvers {
-		for j, rows := range moments[s] {
-			curve := Curve{Solver: method.Name, Coordinate: j, Time: p.Grid, Sampled: sampled[s]}
-			for i, m := range rows {
-				last := len(p.Grid)
-				row := Row{Prediction: Prediction{heldOut.X[i], targets[i][j], m.Mean[last], m.Var[last]}}
-				for k := range p.Grid {
-					shift := m.Mean[k] - row.Mean
-					row.Shift, row.Spread = append(row.Shift, shift), append(row.Spread, m.Var[k]+shift*shift)
-				}
-				if dataset.CheckRow(append(m.Var, row.Spread...), 2*last+1) != nil {
-					return nil, fmt.Errorf("the %s chain diverged at row %d: check the Score, or use more steps", method.Name, i)
-				}
-				curve.Rows = append(curve.Rows, row)
-			}
-			curves = append(curves, curve)
+	var all []Curve
+	for _, method := range p.Solvers {
+		one := p
+		one.Solvers = []solver.Solver{method}
+		s, err := Chain{Problem: one}.Sampler()
+		if err != nil {
+			return nil, err
 		}
+		found, err := inspect(ctx, s, HeldOut{Set: heldOut, Scale: scale}, seed, len(p.Grid), heldOut.Len())
+		if err != nil {
+			return nil, err
+		}
+		for _, curve := range found.Curves {
+			curve.Time = p.Grid
+			all = append(all, curve)
+		}
+	}
+	return all, nil
+}
+
+// Inspection is what held-out rows show of one sampler.
+type Inspection struct {
+	Samples Samples
+	Verdict Verdict
+	// Curves has one for each coordinate, in the sampler's own time.
+	Curves []Curve
+}
+
+// Inspect judges a sampler, and restarts it. The curves leave out the verdict's outliers. Sampled ones have at most 65 times,
+// and those of a long response take only some of the rows.
+func Inspect(ctx context.Context, s Sampler, rows HeldOut, seed uint64) (Inspection, error) {
+	const levels, mostResponses = 65, 40_000
+	return inspect(ctx, s, rows, seed, levels, mostResponses/max(1, len(rows.Scale.SD)))
+}
+
+func inspect(ctx context.Context, s Sampler, rows HeldOut, seed uint64, mostLevels, mostRows int) (found Inspection, err error) {
+	if found.Samples, err = draw(ctx, s, rows, seed); err != nil {
+		return Inspection{}, err
+	}
+	if found.Verdict, err = Check(ctx, found.Samples); err != nil || s.About().Levels == nil {
+		return found, err
+	}
+	kept := verdict.Ordinary(found.Verdict, mostRows)
+	var inputs, targets [][]float64
+	for _, i := range kept {
+		inputs = append(inputs, rows.X[i])
+		targets = append(targets, found.Samples.Y[i])
+	}
+	// The restarts must not share the samples' noise.
+	restarts, err := sampler.Restart(ctx, s, inputs, targets, mostLevels, chain.Sampling{Seed: seed}.Independent().Seed)
+	if err != nil {
+		return Inspection{}, err
+	}
+	found.Curves, err = found.curves(s.About().Name, kept, restarts)
+	return found, err
+}
+
+// WithRestarts adds the curves of restarts that were made elsewhere. restarts[i][k] holds the samples of row i from times[k],
+// and the times run from the least noisy. Each curve begins with one more entry, at times[0], for the responses themselves.
+func (found Inspection) WithRestarts(name string, times []float64, restarts [][][]float64) (_ Inspection, err error) {
+	y := found.Samples.Y
+	if len(y) == 0 || len(y[0]) == 0 || len(restarts) != len(y) || len(found.Verdict.Unit) != len(y) || len(times) == 0 {
+		return Inspection{}, fmt.Errorf("there are %d times and %d rows of restarts, for a verdict on %d rows",
+			len(times), len(restarts), len(found.Verdict.Unit))
+	}
+	kept := verdict.Ordinary(found.Verdict, (1<<22)/(len(y[0])*len(times)))
+	given, err := sampler.Given(y, kept, times, restarts)
+	if err == nil {
+		found.Curves, err = found.curves(name, kept, given)
+	}
+	return found, err
+}
+
+func (found Inspection) curves(name string, kept []int, restarts sampler.Restarts) (curves []Curve, _ error) {
+	data, dim, levels := found.Samples, len(restarts.Moments), len(restarts.Times)
+	for j, ends := range restarts.Moments {
+		curve := Curve{Solver: name, Coordinate: j, Dim: dim, Time: restarts.Times, Step: restarts.Steps, Sampled: restarts.Sampled}
+		for n, i := range kept {
+			row := Row{Samples: data.Samples[i], Bias: found.Verdict.Bias[j][i], Unit: found.Verdict.Unit[i]}
+			row.Y = data.Y[i][j]
+			if data.X != nil {
+				row.X = data.X[i]
+			}
+			row.Mean, row.Var = stat.MeanVariance(sampler.Coordinate(row.Samples, j, dim), nil)
+			if !restarts.Sampled {
+				row.Mean, row.Var = ends[n].Mean[levels], ends[n].Var[levels]
+			}
+			for k := range levels {
+				shift := ends[n].Mean[k] - row.Mean
+				row.Shift = append(row.Shift, shift)
+				row.Spread = append(row.Spread, ends[n].Var[k]+shift*shift)
+			}
+			if !(slices.Max(row.Spread) < verdict.MaxSize) {
+				return nil, fmt.Errorf("the restarts of %s diverged at row %d", name, i+1)
+			}
+			curve.Rows = append(curve.Rows, row)
+		}
+		curves = append(curves, curve)
 	}
 	return curves, nil
-}
-
-const maxValues = 1 << 25
-
-func standardized(dim int, heldOut dataset.Set, scale dataset.Scale) (targets [][]float64, _ error) {
-	if n := heldOut.Len(); n < MinRows || n > MaxRows || len(heldOut.Y) != n {
-		return nil, fmt.Errorf("there are %d held-out inputs and %d responses: they must be equally many, from %d to %d",
-			n, len(heldOut.Y), MinRows, MaxRows)
-	}
-	if err := scale.Validate(dim); err != nil {
-		return nil, fmt.Errorf("the scale does not fit the score: %w", err)
-	}
-	for i, y := range heldOut.Y {
-		if err := cmp.Or(dataset.CheckRow(y, dim), dataset.CheckRow(heldOut.X[i], len(heldOut.X[0]))); err != nil {
-			return nil, fmt.Errorf("held-out row %d: %w", i+1, err)
-		}
-		if targets = append(targets, scale.Standardize(y)); floats.Norm(targets[i], math.Inf(1)) > walk.MaxTarget {
-			return nil, fmt.Errorf("held-out row %d has y = %g, over %d standard deviations from the mean: check the row and the scale",
-				i+1, y, walk.MaxTarget)
-		}
-	}
-	return targets, nil
-}
-
-// Variance returns R_k − R_0, where R_k is the mean of Spread[k]. Its steps are each step's part of the variance's error.
-//
-// R_0 is the squared residual, so the curve ends at that error less the mean's squared error. Read it with [Curve.MeanError].
-func (c Curve) Variance() []Estimate {
-	return c.along(func(_ int, r Row, k int) float64 { return r.Spread[k] - r.Spread[0] })
-}
-
-// Steps returns R_k − R_{k−1}, with standard errors of their own. Entry 0 is zero.
-func (c Curve) Steps() []Estimate {
-	return c.along(func(_ int, r Row, k int) float64 { return r.Spread[k] - r.Spread[max(k-1, 0)] })
-}
-
-// Mean is Variance for the mean: it ends at the average of the predicted mean less the true one.
-func (c Curve) Mean() []Estimate {
-	return c.along(func(_ int, r Row, k int) float64 { return r.Shift[k] - r.Shift[0] })
-}
-
-// MeanError is Mean with each row weighted by the error that a regression on the other rows expects there, so that
-// errors of opposite signs add up. It ends near the root mean square of the error that the regression can find, or is zero.
-func (c Curve) MeanError() []Estimate {
-	c.mustBeWhole()
-	bias := expectedResiduals(c.predictions())
-	size := max(floats.Norm(bias, 2)/math.Sqrt(float64(len(bias))), 1e-300)
-	return c.along(func(i int, r Row, k int) float64 { return (r.Shift[0] - r.Shift[k]) * bias[i] / size })
-}
-
-// Groups cuts the rows into n equal groups, from the least of some value to the greatest, such as an input or Var.
-// The value must not depend on Y.
-func (c Curve) Groups(n int, value func(Prediction) float64) []Curve {
-	misuse.If(value == nil || n < 1 || 2*n > len(c.Rows), "%d groups need a value and two rows each, and there are %d rows", n, len(c.Rows))
-	rows := slices.SortedStableFunc(slices.Values(c.Rows),
-		func(a, b Row) int { return cmp.Compare(value(a.Prediction), value(b.Prediction)) })
-	groups := slices.Repeat([]Curve{c}, n)
-	for g := range groups {
-		groups[g].Rows = rows[g*len(rows)/n : (g+1)*len(rows)/n]
-	}
-	return groups
-}
-
-// Verdict is [Judge] on the curve's predictions.
-func (c Curve) Verdict() (Verdict, error) { return Judge(c.predictions()) }
-
-func (c Curve) predictions() (all []Prediction) {
-	for _, row := range c.Rows {
-		all = append(all, row.Prediction)
-	}
-	return all
-}
-
-func (c Curve) along(value func(i int, r Row, k int) float64) []Estimate {
-	c.mustBeWhole()
-	estimates, values := make([]Estimate, len(c.Time)), make([]float64, len(c.Rows))
-	for k := range estimates {
-		for i, row := range c.Rows {
-			values[i] = value(i, row, k)
-		}
-		estimates[k] = estimate(values)
-	}
-	return estimates
-}
-
-func (c Curve) mustBeWhole() {
-	misuse.If(len(c.Rows) < 2 || slices.ContainsFunc(c.Rows, func(r Row) bool {
-		return len(r.Shift) != len(c.Time) || len(r.Spread) != len(c.Time) || len(r.X) != len(c.Rows[0].X)
-	}), "the curve needs two rows, with equally long inputs and a value for each time: get one from Restart")
 }

@@ -46,7 +46,7 @@ func (lab *Lab) Restart(ctx context.Context, p chain.Problem, heldOut dataset.Se
 		p.Start = slices.Repeat(p.Start[:1], len(p.Inputs))
 	}
 	lab.note(ctx, p)
-	return remember(ctx, lab, lab.local(), "restarts", []any{p, heldOut.Y, scale, seed},
+	return remember(ctx, lab, lab.local(), "restart curves", []any{p, heldOut.Y, scale, seed},
 		func() ([]inspect.Curve, error) { return inspect.Restart(ctx, p, heldOut, scale, seed) })
 }
 
