@@ -51,8 +51,8 @@ var functions = []any{
 	chart.Calibration, chart.Contributions, chart.GapPaths, chart.Grid, chart.Intervals, chart.MechanismBars, chart.New,
 	chart.VarianceProfile,
 	dataset.CheckRow, dataset.Column, dataset.Identity, dataset.New, dataset.Rows, dataset.ScaleOf,
-	figure.Names, figure.Write,
 	inspect.Check, inspect.Fit, inspect.FitSampler, inspect.Inspect, inspect.Load, inspect.Restart, report.Make,
+	figure.GapMap, figure.Names, figure.Write,
 	mechanism.Attribute,
 	mechanism.Account, mechanism.Decompose, mechanism.DecomposeAll, mechanism.DecomposeMatrix, mechanism.KLProxy,
 	mechanism.MonteCarloFloor, mechanism.Regimes, mechanism.SplitTransport, mechanism.Summarize,
@@ -123,7 +123,9 @@ var samples = []any{
 	func() chain.Problem {
 		return chain.Problem{Score: score(), Solvers: []solver.Solver{solver.EM}, Grid: ou.Grid{0.25, 0.5, 0.75}, Inputs: inputs}
 	},
-	func() inspect.Chain { return inspect.Chain{Problem: chain.Problem{Score: score(), Solvers: solver.Paper(), Grid: ou.Grid{0.25, 0.5}}} },
+	func() inspect.Chain {
+		return inspect.Chain{Problem: chain.Problem{Score: score(), Solvers: solver.Paper(), Grid: ou.Grid{0.25, 0.5}}}
+	},
 	func() chain.Sampling { return chain.Sampling{Samples: 8} },
 	func() chain.Quadrature { return chain.Quadrature{Final: true} },
 	budget,

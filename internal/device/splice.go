@@ -11,12 +11,9 @@ import (
 	"github.com/varpath/varpath/lib/ou"
 )
 
-// Splice returns a score that is second where a condition on t and y holds, and first elsewhere.
+// Splice returns a score that is second where a test of second's query holds, and first elsewhere.
 // Its weights, condition and clock are those of the two, end to end. One input x and one time t show where they join.
-func Splice(first, second ou.Score, x []float64, t float64, where func(t, y *graph.Node) *graph.Node) (ou.Score, error) {
-	if where == nil {
-		return ou.Score{}, errors.New("there is no condition that says where to mend the score")
-	}
+func Splice(first, second ou.Score, x []float64, t float64, where func(ou.Query) *graph.Node) (ou.Score, error) {
 	if second.Plain != nil {
 		return ou.Score{}, errors.New("the true score must be a graph, as a task's is, and not a plain Go function")
 	}
@@ -59,7 +56,7 @@ func Splice(first, second ou.Score, x []float64, t float64, where func(t, y *gra
 		tail.X = graph.Slice(q.X, graph.AxisRange(), graph.AxisRangeToEnd(columns))
 		head.Weights, tail.Weights = q.Weights[:weights], q.Weights[weights:]
 		head.Clock, tail.Clock = q.Clock[:ticks], q.Clock[ticks:]
-		return graph.Where(where(q.T, q.Y), second.Graph(tail), first.Graph(head))
+		return graph.Where(where(tail), second.Graph(tail), first.Graph(head))
 	}
 	return spliced, nil
 }

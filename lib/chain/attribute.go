@@ -3,6 +3,7 @@ package chain
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/gomlx/gomlx/pkg/core/graph"
@@ -73,7 +74,10 @@ func (p Problem) Mend(truth ou.Score, where func(t, y *graph.Node) *graph.Node) 
 	if _, err := p.planOn(truth); err != nil {
 		return Problem{}, err
 	}
-	mended, err := device.Splice(p.Score, truth, p.Inputs[0], p.Grid[0], where)
+	if where == nil {
+		return Problem{}, errors.New("there is no condition that says where to mend the score")
+	}
+	mended, err := device.Splice(p.Score, truth, p.Inputs[0], p.Grid[0], func(q ou.Query) *graph.Node { return where(q.T, q.Y) })
 	return p.With(mended), err
 }
 

@@ -10,7 +10,7 @@ import (
 // beyond lists what the paper does not have.
 func beyond() []item {
 	return []item{
-		Cause, ablation, CauseTiming, calibrated, CalibratedSpread, SolverCost, solverCostValues,
+		Cause, AttributionMapDropout, ablation, CauseTiming, calibrated, CalibratedSpread, SolverCost, solverCostValues,
 		Shapes, ShapeErrors, Ellipses, CovarianceErrors, Diagnostic, DiagnosticRanks, Heads, headValues,
 		Samplers, samplerValues, Processes,
 	}

@@ -71,7 +71,8 @@ func ofTask(name string, place int, caption string, draw func(context.Context, *
 
 func mechanisms(name string, place int) Figure {
 	caption := ": the mean absolute gap between the learned and oracle variances along the chain, and the area under each " +
-		"mechanism's contribution. The top row follows the paper's protocol, and the bottom row is free of its noise."
+		"mechanism's contribution. The third column is ours: it shows how many times the gap transport and remainder add up to in " +
+		"size. The top row follows the paper's protocol, and the bottom row is free of its noise."
 	return ofTask(name, place, caption, func(ctx context.Context, lab *study.Lab, task oracle.Task) (*chart.Figure, error) {
 		var panels []*chart.Figure
 		for _, protocol := range collect.Protocols {
@@ -81,12 +82,27 @@ func mechanisms(name string, place int) Figure {
 			}
 			summaries := meanSummaries(runs)
 			panels = append(panels, chart.GapPaths("Gap, by "+protocolNames[protocol], summaries).HLine("", 0),
-				chart.MechanismBars("Mechanisms, by "+protocolNames[protocol], summaries))
+				chart.MechanismBars("Mechanisms, by "+protocolNames[protocol], summaries), cancellationBars(runs))
 		}
-		return chart.Grid(2, panels...).Letters().Title(task.Name).Note(fmt.Sprintf(
-			"Means over %d runs and %d inputs. Injection is zero, because the learned and oracle chains add the same variance.",
+		return chart.Grid(3, panels...).Size(12, 7).Letters().Title(task.Name).Note(fmt.Sprintf(
+			"Means over %d runs and %d inputs. Injection is zero, because the learned and oracle chains add the same variance. "+
+				"Where the AUCs of transport and remainder are many times the gap's, they cancel, and their shares are near a half.",
 			lab.Budget.Runs, lab.Budget.PathInputs)), nil
 	})
+}
+
+func cancellationBars(runs []study.Outcome) *chart.Figure {
+	panel := chart.New("How much cancels", "variance regime", "(transport + remainder) ÷ gap")
+	for s, findings := range runs[0].Solvers {
+		var names []string
+		var heights []float64
+		for r, regime := range findings.Regimes {
+			names = append(names, regime.Name)
+			heights = append(heights, collect.Spread(runs, func(o study.Outcome) float64 { return o.Solvers[s].Regimes[r].Cancellation() }).Mean)
+		}
+		panel.Bars(findings.Solver, names, heights)
+	}
+	return panel.HLine("nothing cancels", 1)
 }
 
 // meanSummaries averages each solver's gap path and AUCs over the runs.

@@ -100,18 +100,18 @@ func regimesTable(first, end int) tableMaker {
 			return chart.Table{}, err
 		}
 		table := chart.Table{Title: "Gap and mechanism shares by variance regime", Header: []string{"dataset", "regime", "solver",
-			"gap_standardized", "gap_sd", "transport_%", "share_sd", "remainder_%", "paper_gap", "paper_transport_%"}}
+			"gap_standardized", "gap_sd", "transport_%", "share_sd", "remainder_%", "cancellation", "paper_gap", "paper_transport_%"}}
 		for t, runs := range all {
 			theirs := reported.Outcome(tasks[t])
 			for r, regime := range runs[0].Solvers[0].Regimes {
 				for s, findings := range runs[0].Solvers {
 					cells := collect.Cells(runs, func(o study.Outcome) []float64 {
 						summary := o.Solvers[s].Regimes[r]
-						return []float64{summary.GapMean, 100 * summary.TransportShare, 100 * summary.RemainderShare}
+						return []float64{summary.GapMean, 100 * summary.TransportShare, 100 * summary.RemainderShare, summary.Cancellation()}
 					})
 					paper := reported.Regime(theirs, findings.Solver, r)
 					table.Rows = append(table.Rows, slices.Concat([]any{runs[0].Task, regime.Name, findings.Solver},
-						cells[:5], []any{collect.Cell(paper.GapMean), collect.Cell(100 * paper.TransportShare)}))
+						cells[:5], []any{cells[6], collect.Cell(paper.GapMean), collect.Cell(100 * paper.TransportShare)}))
 				}
 			}
 		}

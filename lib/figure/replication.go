@@ -38,6 +38,7 @@ var (
 func replication() []item {
 	return []item{
 		Verdicts, Scorecard, Factors, likeness, Search, readings, ValidationLoss,
+		AttributionMap, Attribution, AttributionTails, AttributionRestart, Leftover,
 		Intervention, InterventionValues, Tails, Repair, repairSpread,
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/integrate"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/varpath/varpath/lib/solver"
 )
@@ -23,6 +24,9 @@ func TestAMistakeGetsItsOwnHint(t *testing.T) {
 		"Euler's":      Midpoint(func(s solver.Field, t, h, y float64) float64 { return y + h*(y+s(t, y))/2 }),
 		"counts twice": NextVariance(func(A, B, v, c, u, noise float64) float64 { return A*A*v + A*B*c + B*B*u + noise }),
 		"scales":       FinalGap(func(_, D []float64) float64 { return D[1] + D[2] + D[3] }),
+		"of a difference": StepPart(func(mass, learned, truth []float64) float64 {
+			return stat.PopVariance(floats.SubTo(learned, learned, truth), mass)
+		}),
 		"discount": CRPS(func(s []float64, y float64) float64 {
 			return (math.Abs(s[0]-y) + math.Abs(s[1]-y) + math.Abs(s[2]-y) + math.Abs(s[3]-y)) / 4
 		}),

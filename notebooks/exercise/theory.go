@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 )
 
 // NextVariance marks the variance after a step A·y + B·s with fresh noise, where c = Cov(Y, s) and u = Var(s) (notebook 5).
@@ -60,4 +61,27 @@ func FinalGap(answer func(J, D []float64) float64) string {
 		mistake[f]{recursion(0, 3, 2, 1), "Each step scales the gap that it is given."},
 		mistake[f]{recursion(1, 3, 2, 1), "A variance is scaled by the square of the slope."},
 		mistake[f]{recursion(2, 1, 2, 3), "Sampling starts at k = K and ends at k = 1."})
+}
+
+// StepPart marks step k's part of the gap (notebook 7). Node j of the oracle chain has the mass mass[j].
+// From there the chain ends at learned[j] if step k takes the learned score, and at truth[j] if it takes the true one.
+func StepPart(answer func(mass, learned, truth []float64) float64) string {
+	type f = func(mass, learned, truth []float64) float64
+	difference := func(moment func(y, mass []float64) float64) f {
+		return func(mass, learned, truth []float64) float64 { return moment(learned, mass) - moment(truth, mass) }
+	}
+	meanSquare := func(y, mass []float64) float64 { return stat.MomentAbout(2, y, 0, mass) }
+	return mark(answer, difference(stat.PopVariance),
+		func(answer f, n float64) (float64, string) {
+			mass, learned, truth := []float64{0.25, 0.5, 0.25}, []float64{-1, 0.5, 2 + n}, []float64{-1, 0.25, 1}
+			call := fmt.Sprintf("mass = %v, learned = %v and truth = %v", mass, learned, truth)
+			return answer(mass, learned, truth), call
+		},
+		mistake[f]{difference(meanSquare), "A variance is taken about the mean, and the two chains have different means."},
+		mistake[f]{difference(stat.Mean), "That is the step's part of the gap in the mean."},
+		mistake[f]{difference(func(y, _ []float64) float64 { return stat.PopVariance(y, nil) }), "Weight each node by its mass."},
+		mistake[f]{difference(func(y, mass []float64) float64 { return -stat.PopVariance(y, mass) }), "The sign is wrong: learned less true."},
+		mistake[f]{func(mass, learned, truth []float64) float64 {
+			return stat.PopVariance(floats.SubTo(make([]float64, len(mass)), learned, truth), mass)
+		}, "That is the variance of a difference. The part is a difference of two variances."})
 }
