@@ -6,7 +6,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 LDFLAGS  = -X main.version=$(VERSION)
 RELEASE  = varpath-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
 
-.PHONY: help lab setup kernel test race lint build notebooks screenshots site figures bench dist handout install-kernel uninstall-kernel
+.PHONY: help lab setup kernel test race lint build notebooks screenshots site figures bench diffusers dist handout install-kernel uninstall-kernel
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -15,11 +15,11 @@ help: ## List the targets
 lab: kernel ## Set everything up and open JupyterLab (ARGS="--no-browser" goes to the server)
 	@kernel-setup/lab.sh $(ARGS)
 
-setup: kernel build ## Set everything up, and replace an XLA plugin that does not load
+setup: kernel build ## Set everything up, and replace an XLA plugin or ONNX Runtime that does not load
 	@bin/varpath setup
 
 kernel:
-	@$(SETUP) jupyter kernel xla warm
+	@$(SETUP) jupyter kernel xla onnx warm
 
 install-kernel: kernel ## Register the kernel in your own Jupyter, for VS Code or a hub
 	@kernel-setup/install-kernel.sh
@@ -63,6 +63,10 @@ figures: build ## Draw every figure and table into figures/
 bench: ## Time the library against the Python reference
 	@$(SETUP) xla
 	env=$$($(SETUP) env bench/environment.yml) && go run ./bench -python "$$env/bin/python" $(ARGS)
+
+diffusers: build ## Train models in PyTorch, and hold inspect to their moments and speed (ARGS=reference remakes the tests' table)
+	@$(SETUP) onnx
+	env=$$($(SETUP) env bench/diffusers/environment.yml) && "$$env/bin/python" bench/diffusers/main.py $(or $(ARGS),moments card speed)
 
 dist: ## Write a release archive for this platform to dist/
 	@$(SETUP)

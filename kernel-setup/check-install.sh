@@ -3,7 +3,7 @@
 #
 #   check-install.sh [archive] [go-install] [module]    (default: all three)
 #
-# With VARPATH_CACHE set to an empty directory, this also shows that the command gets XLA by itself.
+# With VARPATH_CACHE set to an empty directory, this also shows that the command gets XLA and ONNX Runtime by itself.
 set -euo pipefail
 # shellcheck source=kernel-setup/paths.sh
 source "$(dirname "${BASH_SOURCE[0]}")/paths.sh"
@@ -19,7 +19,7 @@ git clone --quiet "$root" "$clone"
 export GOWORK=off GOPRIVATE=$module
 export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=url.file://$clone.insteadOf GIT_CONFIG_VALUE_0=https://$module
 
-# command_job VARPATH runs in an empty directory: one small run of the study, then a table of the user's.
+# command_job VARPATH runs in an empty directory: one small run of the study, a table of the user's, and an ONNX file.
 command_job() {
   "$1" --version
   "$1" setup
@@ -29,6 +29,9 @@ command_job() {
   awk 'BEGIN { print "x,y"; for (i = 0; i < 60; i++) print i "," i / 10 + sin(i * i) }' >table.csv
   "$1" fit table.csv --target y --model table.model
   [[ $("$1" predict table.csv --model table.model | wc -l) -eq 61 ]] || die "predict did not write a row for each input."
+  cp "$clone/notebooks/data/curve_flow.onnx" .
+  printf 'x\n1.5\n' |
+    "$1" inspect curve_flow.onnx --process flow --head velocity --y-mean 1.15 --y-sd 0.85 --inputs - --solver heun | grep '^1,heun,'
   unset GOMLX_BACKEND
 }
 
@@ -56,8 +59,12 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
+	device, err := backend.Get()
+	if err != nil {
+		log.Fatal(err)
+	}
 	for _, f := range outcome.Solvers {
-		fmt.Println(backend.Describe().Name, f.Solver, "variance MSE", f.Accounting.Learned)
+		fmt.Println(device.Name(), f.Solver, "variance MSE", f.Accounting.Learned)
 	}
 }
 GO

@@ -1,10 +1,10 @@
-// Package kernelsetup carries the scripts that build the XLA plugin, so that an installed
+// Package kernelsetup carries the scripts that install XLA and ONNX Runtime, so that an installed
 // command can run them without a checkout.
 package kernelsetup
 
 import "embed"
 
-// XLA holds xla.sh and the files that it reads.
+// Scripts holds xla.sh, onnxruntime.sh and the files that they read.
 //
-//go:embed xla.sh common.sh plugin
-var XLA embed.FS
+//go:embed xla.sh onnxruntime.sh common.sh plugin
+var Scripts embed.FS

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is still missing. Every step can be interrupted and repeated.
 #
-#   setup.sh STEP...    steps: xla, jupyter, kernel, warm
+#   setup.sh STEP...    steps: xla, onnx, jupyter, kernel, warm
 #   setup.sh env FILE   installs a conda-forge environment.yml and prints its directory
 set -euo pipefail
 # shellcheck source=kernel-setup/paths.sh
@@ -59,6 +59,12 @@ install_xla() {
     say "XLA is not set up, so computing will be at least 15 times slower. 'make setup' tries again."
 }
 
+# Only ONNX files need it, so a failure here does not stop set-up either.
+install_onnx() {
+  [[ -n ${VARPATH_ONNXRUNTIME:-} ]] || "$setup_dir/onnxruntime.sh" ||
+    say "ONNX Runtime is not set up, so ONNX files cannot be run. 'make setup' tries again."
+}
+
 # A mistake in lib/ must not keep JupyterLab from opening: the cell that imports it will report it.
 warm_cache() {
   say "Compiling the library for the kernel"
@@ -82,7 +88,7 @@ trap 'say "Interrupted. Run the same command again to go on."; exit 130' INT
 
 steps=" $* "
 for step in "$@"; do
-  [[ $step =~ ^(xla|jupyter|kernel|warm)$ ]] || die "There is no set-up step '$step'."
+  [[ $step =~ ^(xla|onnx|jupyter|kernel|warm)$ ]] || die "There is no set-up step '$step'."
 done
 
 # numbered STEP COMMAND...: runs the command if the step was asked for. Its messages then start with the step's number.
@@ -102,5 +108,5 @@ give_way() { renice 10 -p "$(exec sh -c 'echo $PPID')" >/dev/null 2>&1 || true; 
 # The members of a pipeline run side by side, and unlike background jobs they all get Ctrl-C. Nothing flows through it.
 # The two Go builds take turns, or each would compile the standard library.
 numbered jupyter install_env "$setup_dir/environment.yml" |
-  numbered xla install_xla |
+  { numbered xla install_xla; numbered onnx install_onnx; } |
   { give_way; numbered kernel install_kernel; numbered warm warm_cache; }

@@ -2,7 +2,6 @@
 # Builds XLA's CPU plugin in the cache directory, for Linux on x86-64. `varpath setup` runs this
 # when no plugin loads. conda-forge's libtensorflow_cc contains XLA's compiler and CPU runtime,
 # and ships the source of the thin PJRT wrapper around them, so only the wrapper is compiled.
-# With the argument "upgrade", a plugin that works stays until the new one is ready.
 set -euo pipefail
 
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
@@ -40,7 +39,7 @@ compile() {
 }
 
 build() {
-  if [[ -e $plugin && $mode != upgrade ]]; then
+  if [[ -e $plugin ]]; then
     # Another set-up finished it while this one waited for the lock.
     [[ -n $replace ]] || return 0
     # The libraries may be what is damaged, so they are installed again too.
@@ -63,6 +62,6 @@ build() {
 }
 
 need_compiler "${cxx[0]}"
-mode=${1:-} replace=
+replace=
 [[ ! -e $plugin ]] || replace=1
 locked xla build

@@ -42,7 +42,7 @@ import (
 
 // functions lists every exported function. The sweep finds the methods of all types that these and the samples lead to.
 var functions = []any{
-	adapt.Func, adapt.ReadTable, adapt.VectorFunc,
+	adapt.Func, adapt.ReadScheduler, adapt.ReadTable, adapt.VectorFunc,
 	backend.Get,
 	baseline.DeepHetero, baseline.MCDropout, baseline.Train,
 	chain.Algorithm1, chain.Algorithm2, chain.OracleBounds, chain.Typical,
@@ -63,7 +63,7 @@ var functions = []any{
 	oracle.Mix, oracle.MixtureTasks, oracle.MultiNormal, oracle.Named, oracle.Normal, oracle.PaperTasks,
 	ou.CheckInterval, ou.Decay, ou.Moments, ou.NoiseSD, ou.NoiseVar, ou.Perturb,
 	plain.Algorithm1, plain.Algorithm2,
-	process.All, process.ExponentialVE, process.LinearVP,
+	process.All, process.ExponentialVE, process.LinearSubVP, process.LinearVP,
 	progress.Notify, progress.Report, progress.With,
 	regress.CalibrationPlot, regress.Fit, regress.FromColumns, regress.Load, regress.Read, regress.ReadFile, regress.ReadSplits,
 	scorenet.Calibrated, scorenet.Paper, scorenet.PaperXsinx, scorenet.Standard, scorenet.Train,

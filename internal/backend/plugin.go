@@ -70,7 +70,7 @@ func (p plugin) open() choice {
 	if strings.Contains(p.path, ",") {
 		return choice{err: errors.New("GoMLX cannot take a path with a comma: set VARPATH_CACHE to another directory")}
 	}
-	if err := checkWhole(p.path); err != nil {
+	if err := CheckWhole(p.path); err != nil {
 		return choice{err: err}
 	}
 	var c choice
@@ -86,21 +86,28 @@ func (p plugin) open() choice {
 	return c
 }
 
-// openCUDA takes the GPU's memory as it is needed, so that two kernels can share it, and keeps products in float32:
-// TF32 has three digits, which is the size of the errors that we measure. The user's own variables come first.
+// openCUDA takes the GPU's memory as it is needed, so that two kernels can share it, and keeps products in float32.
 func openCUDA(path string) choice {
-	for name, value := range map[string]string{"NVIDIA_TF32_OVERRIDE": "0", "XLA_FLAGS": "--xla_gpu_enable_triton_gemm=false"} {
-		if _, set := os.LookupEnv(name); !set {
-			_ = os.Setenv(name, value) // It fails only on a malformed name.
-		}
-	}
+	turnOffTF32()
 	return guarded("", func() (backends.Backend, error) {
 		return xla.NewWithOptions(path, pjrt.NamedValuesMap{"preallocate": false})
 	})
 }
 
-// checkWhole refuses a library that was cut short, on which Linux's loader kills the process.
-func checkWhole(path string) error {
+// turnOffTF32 guards against TF32, whose three digits are the size of the errors that we measure.
+// Only a setting of the user's that is about the same thing comes first.
+func turnOffTF32() {
+	const override, flag = "NVIDIA_TF32_OVERRIDE", "xla_gpu_enable_triton_gemm"
+	if _, set := os.LookupEnv(override); !set {
+		_ = os.Setenv(override, "0") // It fails only on a malformed name.
+	}
+	if flags := os.Getenv("XLA_FLAGS"); !strings.Contains(flags, flag) {
+		_ = os.Setenv("XLA_FLAGS", strings.TrimSpace(flags+" --"+flag+"=false"))
+	}
+}
+
+// CheckWhole refuses a library that was cut short, on which Linux's loader kills the process.
+func CheckWhole(path string) error {
 	if runtime.GOOS != "linux" {
 		return nil
 	}

@@ -1,4 +1,4 @@
-// Package adapt makes a score from a plain Go function, a table of values or an ONNX file.
+// Package adapt makes a score from a plain Go function, a table of values or an ONNX file, and runs the schedulers of diffusers.
 //
 // A function or a table is taken as the OU score of the standardized response. If it is another head, or belongs to
 // another process, pass the result through that process's Score method.

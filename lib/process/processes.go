@@ -12,8 +12,8 @@ var (
 	OU = Process{Name: "OU", End: 500, From: ou.DefaultHorizon, To: ou.DefaultDelta}.with(linearRate(1, 1))
 	// VP preserves the variance, with the rates of DDPM.
 	VP = LinearVP(0.1, 20)
-	// SubVP is VP with its σ squared (Song et al. 2020, arXiv:2011.13456).
-	SubVP = Process{Name: "sub-VP", End: VP.End, From: VP.From, To: VP.To}.with(squaredSigma(*VP.known))
+	// SubVP is VP with its σ squared.
+	SubVP = LinearSubVP(0.1, 20)
 	// Cosine preserves the variance too, with α a cosine of the time (Nichol and Dhariwal, ICML 2021).
 	Cosine = Process{Name: "cosine", End: 1, From: 0.9946, To: 1e-3}.with(cosine(0.008))
 	// VE lets the variance explode, and its time is σ itself, as in EDM (Karras et al. 2022, arXiv:2206.00364).
@@ -37,6 +37,11 @@ func All() []Process { return []Process{OU, VP, Cosine, SubVP, VE, Flow} }
 // (Song et al. 2020, arXiv:2011.13456). For a schedule of N discrete steps, they are N times its first and last β.
 func LinearVP(low, high float64) Process {
 	return Process{Name: "VP", End: 5, From: 1, To: 1e-3}.with(linearRate(low, high))
+}
+
+// LinearSubVP is [LinearVP] with its σ squared, from the same paper.
+func LinearSubVP(low, high float64) Process {
+	return Process{Name: "sub-VP", End: 5, From: 1, To: 1e-3}.with(squaredSigma(linearRate(low, high)))
 }
 
 // ExponentialVE is VE as the same paper has it: σ grows exponentially, from low at s = 0 to high at s = 1.

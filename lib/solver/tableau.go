@@ -53,6 +53,9 @@ func (s Solver) Tableau(t, next float64) (Tableau, error) {
 		}
 	}
 	tableau, err := s.read(t, next)
+	if errors.Is(err, errNotLinear) && s.on != nil { // the library's own steps are linear wherever they are defined
+		err = fmt.Errorf("its step needs a time that the process %q does not have", s.Process.Name)
+	}
 	if s.keepsState(t, next) {
 		err = errState
 	}

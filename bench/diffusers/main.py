@@ -1,0 +1,210 @@
+"""Trains small models in PyTorch, takes them through the recipes of docs/your-own-model.md, and compares the results.
+
+The arguments are some of: moments, card, speed, reference. Files go to runs/diffusers.
+"""
+
+import csv
+import io
+import json
+import subprocess
+import sys
+import time
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import reference
+import torch
+from diffusers import DDIMScheduler, DDPMScheduler, DPMSolverMultistepScheduler, UniPCMultistepScheduler
+from loop import quantiles, sample, variance_error
+from models import Denoiser, draw, fit, train_diffusion, train_flow
+from torch import Tensor, nn
+
+ROOT = Path(__file__).resolve().parents[2]
+FOLDER = ROOT / "runs/diffusers"
+
+
+def varpath(*arguments: object) -> str:
+    command = [str(ROOT / "bin/varpath"), *map(str, arguments)]
+    return subprocess.run(command, cwd=FOLDER, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def save(name: str, header: str, *columns: Tensor) -> None:
+    np.savetxt(FOLDER / name, torch.cat(columns, 1).numpy(), fmt="%.7g", delimiter=",", header=header, comments="")
+
+
+@dataclass
+class Scale:
+    mean: Tensor
+    sd: Tensor
+
+    def standardize(self, values: Tensor) -> Tensor:
+        return (values - self.mean) / self.sd
+
+    def restore(self, values: Tensor) -> Tensor:
+        return self.mean + self.sd * values
+
+    def flags(self, name: str) -> list[str]:
+        return [f"--{name}-{part}=" + ",".join(f"{v:.7g}" for v in values) for part, values in (("mean", self.mean), ("sd", self.sd))]
+
+
+class Task:
+    """Standardized training rows with one or both responses, and held-out rows in the data's units."""
+
+    def __init__(self, responses: int) -> None:
+        torch.manual_seed(1)
+        x, y = draw(20_000)
+        y = y[:, :responses]
+        self.x_scale, self.y_scale = Scale(x.mean(0), x.std(0)), Scale(y.mean(0), y.std(0))
+        self.x, self.y = self.x_scale.standardize(x), self.y_scale.standardize(y)
+        self.held_x, held_y = draw(1000)
+        self.held_y = held_y[:, :responses]
+        self.flags = self.x_scale.flags("x") + self.y_scale.flags("y")
+
+    def cond(self, rows: slice, samples: int) -> Tensor:
+        """Returns some held-out inputs as the network takes them, each once for every sample."""
+        return self.x_scale.standardize(self.held_x[rows]).repeat_interleave(samples, 0)
+
+
+def export(model: Denoiser, name: str, task: Task, timestep: Tensor) -> None:
+    rows = torch.export.Dim("rows")
+    example = (task.y[:4], timestep, task.x[:4])
+    torch.onnx.export(model, example, FOLDER / name, dynamic_shapes=({0: rows}, {0: rows}, {0: rows}), verbose=False)
+
+
+def inspected(*arguments: object) -> Tensor:
+    """Returns the means and the variances that inspect writes, as two columns."""
+    lines = csv.DictReader(io.StringIO(varpath("inspect", *arguments)))
+    return torch.tensor([[float(line["mean"]), float(line["var"])] for line in lines], dtype=torch.float64)
+
+
+def compare(label: str, ours: Tensor, task: Task, draw_at: Callable[[Tensor, Tensor], Tensor]) -> bool:
+    """Allows 1% of the variance and of the standard deviation, plus three of PyTorch's standard errors."""
+    samples = 40_000
+    worst_mean, worst_variance, matches = 0.0, 0.0, True
+    for row, moments in enumerate(ours.reshape(-1, 2, 2)):
+        y = task.y_scale.restore(draw_at(torch.randn(samples, 2), task.cond(slice(row, row + 1), samples))).double()
+        mean_miss = (moments[:, 0] - y.mean(0)).abs() / y.std(0)
+        variance_miss = (moments[:, 1] / y.var(0) - 1).abs()
+        matches &= bool((mean_miss < 0.01 + 3 / samples**0.5).all() and (variance_miss < 0.01 + 3 * variance_error(y) / y.var(0)).all())
+        worst_mean, worst_variance = max(worst_mean, float(mean_miss.max())), max(worst_variance, float(variance_miss.max()))
+    print(f"{label}: means within {worst_mean:.3f} sd, variances within {worst_variance:.1%}: {'ok' if matches else 'MISMATCH'}")
+    return matches
+
+
+def verdict(report: str) -> str:
+    return f"{json.loads((FOLDER / report / 'verdict.json').read_text())['verdict']} ({FOLDER.relative_to(ROOT) / report}/report.html)"
+
+
+def moments() -> None:
+    """Takes a diffusers model and a flow, both with two responses, from their files to moments and to a report."""
+    task = Task(2)
+    save("x.csv", "x1,x2", task.held_x[:3])
+    save("held-out.csv", "x1,x2,y1,y2", task.held_x, task.held_y)
+    training = DDPMScheduler()
+    model = train_diffusion(task.y, task.x, training)
+    export(model, "model.onnx", task, torch.tensor([1, 20, 300, 999]))
+    matches = []
+    for kind, steps in ((DDPMScheduler, 20), (DDIMScheduler, 10), (DPMSolverMultistepScheduler, 10), (UniPCMultistepScheduler, 10)):
+        scheduler = kind.from_config(training.config)
+        scheduler.save_pretrained(FOLDER / kind.__name__)
+        ours = inspected("model.onnx", "--scheduler", kind.__name__, "--steps", steps, "--inputs", "x.csv", *task.flags)
+
+        def by_scheduler(noise: Tensor, cond: Tensor, scheduler: Any = scheduler, steps: int = steps) -> Tensor:
+            return sample(model, scheduler, steps, noise, cond)
+
+        matches.append(compare(f"{kind.__name__}, {steps} steps", ours, task, by_scheduler))
+
+    flow = train_flow(task.y, task.x)
+    export(flow, "flow.onnx", task, torch.rand(4))
+
+    @torch.no_grad()
+    def by_euler(y: Tensor, cond: Tensor) -> Tensor:
+        for step in range(10):
+            y = y + flow(y, torch.full((len(y),), 100.0 * step), cond) / 10
+        return y
+
+    described = "--process cfm --time-scale 1000 --from 0 --to 1 --solver euler --steps 10".split()
+    matches.append(compare("Flow matching, 10 steps", inspected("flow.onnx", *described, "--inputs", "x.csv", *task.flags), task, by_euler))
+
+    rows = "--held-out held-out.csv --target y1,y2 --out report".split()
+    varpath("inspect", "model.onnx", "--scheduler", "DDIMScheduler", "--steps", 10, *rows, *task.flags)
+    print("DDIM with its defaults, at 10 steps:", verdict("report"))
+    if not all(matches):
+        sys.exit("The moments differ from PyTorch's.")
+
+
+def card() -> None:
+    """Judges a model in the style of CARD (Han, Zheng and Zhou 2022, arXiv:2206.07275) by its samples."""
+    task = Task(1)
+    mean = nn.Sequential(nn.Linear(2, 64), nn.Mish(), nn.Linear(64, 64), nn.Mish(), nn.Linear(64, 1))
+    fit(mean, lambda batch: nn.functional.mse_loss(mean(task.x[batch]), task.y[batch]), len(task.y))
+    scheduler = DDPMScheduler(num_train_timesteps=100, beta_start=1e-3, beta_end=0.2, clip_sample=False)
+    centre = mean(task.x).detach()
+    model = train_diffusion(task.y, torch.cat([task.x, centre], 1), scheduler, centre)
+
+    samples = 100
+    x = task.cond(slice(None), samples)
+    centre = mean(x).detach()
+    # CARD's steps are DDPM's on the distance from the centre.
+    distances = sample(lambda y, t, cond: model(centre + y, t, cond), scheduler, 100, torch.randn_like(centre), torch.cat([x, centre], 1))
+    drawn = task.y_scale.restore(centre + distances).reshape(-1, samples, 1)
+    np.savez(FOLDER / "card.npz", y=task.held_y.numpy(), x=task.held_x.numpy(), samples=drawn.numpy())
+    varpath("check", "card.npz", "--out", "card-report")
+    print("CARD, at 100 steps:", verdict("card-report"))
+
+
+def speed() -> None:
+    """Times a scalar response's variances at 1,000 inputs, to a root mean square error of 0.25%."""
+    goal, steps, checked = 0.0025, 20, 4
+    task = Task(1)
+    rows = len(task.held_x)
+    save("many.csv", "x1,x2", task.held_x)
+    training = DDPMScheduler(clip_sample=False)
+    model = train_diffusion(task.y, task.x, training)
+    export(model, "scalar.onnx", task, torch.tensor([1, 20, 300, 999]))
+
+    def variances(scheduler: Any, noise: Tensor, rows: int) -> tuple[Tensor, float]:
+        """Returns PyTorch's variances at the first rows, and the seconds that a row took. Small batches are its quickest."""
+        starts, conds = noise.repeat(rows, 1).split(4096), task.cond(slice(rows), len(noise)).split(4096)
+        began = time.perf_counter()
+        y = torch.cat([sample(model, scheduler, steps, start, cond) for start, cond in zip(starts, conds, strict=True)])
+        return task.y_scale.restore(y).double().reshape(rows, -1).var(1, correction=0), (time.perf_counter() - began) / rows
+
+    def error(found: Tensor, truth: Tensor) -> float:
+        return float((found[: len(truth)] / truth - 1).square().mean().sqrt())
+
+    print(f"{torch.get_num_threads()} threads. PyTorch is timed on a few rows, and its time is scaled to {rows}.")
+    for kind in (DDIMScheduler, DDPMScheduler):
+        scheduler = kind.from_config(training.config)
+        scheduler.save_pretrained(FOLDER / "speed")
+        command = ["scalar.onnx", "--scheduler", "speed", "--steps", steps, "--inputs", "many.csv", *task.flags]
+        began = time.perf_counter()
+        ours = inspected(*command)[:, 1]
+        seconds = time.perf_counter() - began
+        if kind is DDIMScheduler:
+            truth, _ = variances(scheduler, quantiles(16_384), checked)
+            print(f"DDIM: inspect takes {seconds:.1f} s, with an error of {error(ours, truth):.3%}.")
+            count = 64
+            while error(variances(scheduler, quantiles(count), checked)[0], truth) > goal:
+                count *= 2
+            each = variances(scheduler, quantiles(count), 64)[1]
+            print(f"  PyTorch from {count} even quantiles: {each * rows:.0f} s, which is {each * rows / seconds:.0f} times as long.")
+        else:
+            again = inspected(*command, "--seed", 1)[:, 1]
+            print(f"DDPM: inspect takes {seconds:.1f} s, with an error of {error(ours, again) / 2**0.5:.3%} between seeds.")
+        count = round(2 / goal**2)  # the variance of n Gaussian samples has the relative error √(2/n)
+        found, each = variances(scheduler, torch.randn(count, 1), 1)
+        print(f"  PyTorch from {count} random samples: {each * rows:.0f} s, which is {each * rows / seconds:.0f} times as long.")
+        print(f"  At the first row the two differ by {error(ours, found):.2%}.")
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    jobs: dict[str, Callable[[], None]] = {"moments": moments, "card": card, "speed": speed, "reference": reference.main}
+    for argument in sys.argv[1:]:
+        jobs[argument]()
