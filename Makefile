@@ -2,18 +2,23 @@
 
 SETUP   := kernel-setup/setup.sh
 PYTHON  := kernel-setup/python.sh
+EXPLORER = go run -buildvcs=false -ldflags='-s -w' ./explorer
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 LDFLAGS  = -X main.version=$(VERSION)
 RELEASE  = varpath-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
 
-.PHONY: help lab setup kernel test race lint build notebooks screenshots site figures bench diffusers dist handout install-kernel uninstall-kernel
+.PHONY: help lab lab-explorer setup kernel test race lint build notebooks screenshots explorer site figures bench diffusers dist handout install-kernel uninstall-kernel
 .NOTPARALLEL:
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-17s %s\n", $$1, $$2 }' Makefile
 
 lab: kernel ## Set everything up and open JupyterLab (ARGS="--no-browser" goes to the server)
-	@kernel-setup/lab.sh $(ARGS)
+	@$(MAKE) --silent lab-explorer & kernel-setup/lab.sh $(ARGS)
+
+# JupyterLab serves this copy, and opens without waiting for it.
+lab-explorer:
+	@$(EXPLORER) bin/static/explorer
 
 setup: kernel build ## Set everything up, and replace an XLA plugin or ONNX Runtime that does not load
 	@bin/varpath setup
@@ -35,7 +40,7 @@ race: ## Run the tests of what is concurrent under the race detector
 	@$(SETUP) xla
 	go test -race -short -timeout 30m ./lib/baseline ./lib/chain ./internal/engine ./internal/store ./lib/regress ./internal/pipeline ./internal/learner ./lib/show
 
-lint: ## Run gofmt, go vet, golangci-lint, shellcheck, ruff and mypy
+lint: ## Run gofmt, go vet, golangci-lint, shellcheck, ruff, mypy, tsc and Biome
 	@kernel-setup/lint.sh
 
 build: ## Write bin/varpath
@@ -48,7 +53,11 @@ notebooks: kernel ## Execute the notebooks headless (NB="01 05" picks some, SAVE
 screenshots: kernel ## Photograph the saved notebooks in JupyterLab, into screenshots/ (NB picks some)
 	go test ./kernel-setup/e2e -count=1 -v -run '^TestScreenshots$$' -screenshots ../../screenshots -prefixes '$(NB)'
 
-site: ## Export the saved notebooks and the manual to site/, as static HTML
+explorer: ## Write the explorer to site/explorer/, which any browser can open
+	@$(SETUP)
+	@$(EXPLORER) site/explorer
+
+site: explorer ## Export the saved notebooks, the manual and the explorer to site/, as static HTML
 	@$(SETUP) jupyter kernel
 	@$(PYTHON) kernel-setup/export_site.py notebooks site
 

@@ -6,3 +6,5 @@ dependencies:
   - shellcheck=0.11.0
   - ruff=0.16.9
   - mypy=2.3.0
+  - typescript=5.9.3
+  - biome=2.4.10

@@ -38,6 +38,11 @@ MathJax = {{tex: {{inlineMath: [["$", "$"], ["\\\\(", "\\\\)"]]}}, options: {{en
 """
 MATHJAX_SCRIPT = '<script defer src="mathjax.js"></script>'
 CONTENTS = '<a href="index.html">Contents</a>'
+# Where "make lab" serves the explorer, and where it lies in the site.
+EXPLORER_IN_LAB = "/static/explorer/index.html"
+EXPLORER = "explorer/index.html"
+INVITATION = f"""<a class="explorer" href="{EXPLORER}#step=1"><strong>Start with the explorer</strong>
+Drag an input, paint an error into the score, and watch one network give three variances. It needs nothing but this browser.</a>"""
 highlight = Highlight2HTML(pygments_lexer="go")
 
 
@@ -53,6 +58,8 @@ class Chapter:
 
 
 def output_html(output: NotebookNode) -> str:
+    if output.output_type == "error":
+        raise ValueError("a cell failed, so its output is missing: run 'make notebooks SAVE=1' again")
     data = output.get("data", {})
     if "text/html" in data:
         return str(data["text/html"])
@@ -85,17 +92,19 @@ def cell_html(cell: NotebookNode) -> str:
 class Site:
     """Writes a page for each notebook, and for each file of the project that a page links to."""
 
-    def __init__(self, notebooks: Path, out: Path) -> None:
+    def __init__(self, notebooks: Path, out: Path, has_explorer: bool) -> None:
         self.notebooks, self.project, self.out = notebooks, notebooks.parent, out
+        self.has_explorer = has_explorer
         self.seen: set[Path] = set()
+        self.missing: list[str] = []
 
     def write(self, file: str, title: str, body: str, links: list[str]) -> None:
         mathjax = MATHJAX_SCRIPT if "$" in body else ""
         page = PAGE.format(title=escape(title), mathjax=mathjax, body=body, navigation="".join(links))
         (self.out / file).write_text(page, encoding="utf-8")
 
-    def parse(self, html: str, folder: Path) -> BeautifulSoup:
-        """Point the links of a page from this folder at the site's own pages."""
+    def parse(self, html: str, source: Path) -> BeautifulSoup:
+        """Point the links of a file's page at the site's own pages."""
         page = BeautifulSoup(html, "html.parser")
         for pilcrow in page.select("a.anchor-link"):
             pilcrow.decompose()
@@ -106,7 +115,15 @@ class Site:
             address = urlsplit(str(tag[attribute]))
             if address.scheme or address.netloc or not address.path:
                 continue
-            if file := self.publish((folder / unquote(address.path)).resolve()):
+            target = (source.parent / unquote(address.path)).resolve()
+            if address.path == EXPLORER_IN_LAB or target == self.project / "site" / EXPLORER:
+                file = EXPLORER if self.has_explorer else ""
+            elif target.exists():
+                file = self.publish(target)
+            else:
+                file = ""
+                self.missing.append(f"{address.path} (in {source.relative_to(self.project)})")
+            if file:
                 tag[attribute] = address._replace(path=quote(file)).geturl()
             else:
                 del tag[attribute]
@@ -126,32 +143,35 @@ class Site:
             if as_it_is:
                 shutil.copyfile(target, self.out / file)
             else:
-                self.write(file, name, self.file_html(target, name), [CONTENTS])
+                title, body = self.file_page(target, name)
+                self.write(file, title, body, [CONTENTS])
         return file
 
-    def file_html(self, path: Path, name: str) -> str:
+    def file_page(self, path: Path, name: str) -> tuple[str, str]:
+        """Return a file's title and its HTML. A page of the manual has its first heading as its title."""
         text = path.read_text(encoding="utf-8")
         if path.suffix == ".md":
-            return str(self.parse(markdown2html_mistune(text), path.parent))
+            page = self.parse(markdown2html_mistune(text), path)
+            return page.h1.get_text() if page.h1 else name, str(page)
         if path.suffix == ".csv":
             rows = ("".join(f"<td>{escape(cell)}</td>" for cell in row) for row in csv.reader(text.splitlines()))
             body = f'<table class="tex2jax_ignore mathjax_ignore"><tr>{"</tr><tr>".join(rows)}</tr></table>'
         else:
             body = highlight(text) if path.suffix == ".go" else f"<pre>{escape(text)}</pre>"
-        return f"<h1>{escape(name)}</h1>{body}"
+        return name, f"<h1>{escape(name)}</h1>{body}"
 
     def chapter(self, path: Path) -> Chapter:
         try:
             cells = nbformat.read(path, as_version=4).cells
-            page = self.parse("\n".join(map(cell_html, cells)), path.parent)
+            page = self.parse("\n".join(map(cell_html, cells)), path)
         except ValueError as error:
             raise ValueError(f"{path.name}: {error}") from error
         title = page.h1.get_text() if page.h1 else path.stem
         return Chapter(f"{path.stem}.html", title, str(page.p or ""), str(page))
 
 
-def write_site(source: Path, out: Path) -> int:
-    site = Site(source, out)
+def write_site(source: Path, out: Path, has_explorer: bool) -> int:
+    site = Site(source, out, has_explorer)
     chapters = [site.chapter(path) for path in sorted(source.glob("[0-9]*.ipynb"))]
     if not chapters:
         raise ValueError(f"there are no notebooks in {source}")
@@ -163,7 +183,10 @@ def write_site(source: Path, out: Path) -> int:
     contents = "".join(f"<h3>{c.link(c.title)}</h3>{c.opening}" for c in chapters)
     if manual := site.publish(site.project / "README.md"):
         contents += f'<h2><a href="{manual}#the-manual">The manual</a></h2>'
-    site.write("index.html", title, f"<h1>{title}</h1>{contents}", [])
+    if site.missing:
+        raise ValueError(f"these figures or linked files are missing: {', '.join(site.missing)}")
+    invitation = INVITATION if has_explorer else ""
+    site.write("index.html", title, f"<h1>{title}</h1>{invitation}{contents}", [])
     shutil.copyfile(HERE / "site.css", out / "site.css")
     shutil.copyfile(MATHJAX, out / "mathjax.js")
     return len(list(out.glob("*.html")))
@@ -177,7 +200,7 @@ def main() -> None:
     try:
         # Built aside, so that a notebook that cannot be exported leaves the old site whole.
         with tempfile.TemporaryDirectory() as draft:
-            pages = write_site(options.notebooks.resolve(), Path(draft))
+            pages = write_site(options.notebooks.resolve(), Path(draft), (options.site / EXPLORER).exists())
             shutil.copytree(draft, options.site, dirs_exist_ok=True)
         options.site.chmod(0o755)  # copytree gave it the draft's private mode.
     except (OSError, ValueError) as error:

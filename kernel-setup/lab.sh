@@ -22,4 +22,6 @@ mkdir -p "$cache/jupyter/config/custom"
 cp "$setup_dir/jupyter/custom.css" "$cache/jupyter/config/custom"
 # Under WSL the browser is Windows's, and cannot open the file that JupyterLab would redirect it through.
 [[ -z ${WSL_DISTRO_NAME:-} ]] || set -- --ServerApp.use_redirect_file=False "$@"
+# "make lab" writes the explorer to bin/static. As a notebook's file it could run no scripts, so it is served under /static/.
+set -- --ServerApp.extra_static_paths="$root/bin/static" "$@"
 exec "$setup_dir/python.sh" -m jupyterlab --config="$setup_dir/jupyter/lab.json" --LabApp.default_url="/lab/tree/$start" "$@"

@@ -17,11 +17,15 @@ check() {
   "$@" || failed="$failed $name"
 }
 formatted() { ! gofmt -l . | grep .; }
+biome_lint() (cd explorer/page && "$linters/biome" lint --error-on-warnings)
 mypy() { "$linters/python" -m mypy --cache-dir "$cache/mypy" --strict "$@"; }
 
 check gofmt formatted
 check vet go vet ./...
 check golangci-lint "$linters/golangci-lint" run
+check vet-wasm env GOOS=js GOARCH=wasm go vet ./explorer/wasm
+check tsc "$linters/node" "$linters/../lib/node_modules/typescript/bin/tsc" --project explorer/page
+check biome biome_lint
 check shellcheck "$linters/shellcheck" --external-sources .ci/run kernel-setup/*.sh kernel-setup/jupyter/kernels/*/*.sh
 check ruff "$linters/ruff" check --no-cache --extend-exclude '*.ipynb' .
 check mypy mypy --allow-untyped-calls --python-executable "$jupyter_env/bin/python" kernel-setup/*.py

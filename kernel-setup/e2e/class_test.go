@@ -72,6 +72,10 @@ func TestTheSiteHasNoDeadLinkAndFitsAPhone(t *testing.T) {
 	needKernel(t)
 	browserPath(t)
 	site := t.TempDir()
+	// "make site" writes the explorer first. This stands in for it, with an anchor for each of its steps.
+	steps := `id="step=1" id="step=2" id="step=3" id="step=4" id="step=5" id="step=6"`
+	check(t, os.Mkdir(filepath.Join(site, "explorer"), 0o755))
+	check(t, os.WriteFile(filepath.Join(site, "explorer", "index.html"), []byte(steps), 0o644))
 	if output, err := python("../export_site.py", course, site).CombinedOutput(); err != nil {
 		t.Fatalf("%v:\n%s", err, output)
 	}
