@@ -28,7 +28,7 @@ type item interface {
 	name() string
 }
 
-// Figure is a picture that is saved as Name.png and Name.pdf.
+// Figure is a picture that is saved as Name.png and Name.pdf. One without a Name is only drawn.
 type Figure struct {
 	Name, Caption string
 	// Draw makes the picture from the lab's results. It writes no file.
@@ -65,7 +65,7 @@ func (t Table) Update(ctx context.Context, lab *study.Lab) (chart.Table, error) 
 // rewrite saves an item among the committed figures, if the lab is the one that they stand for.
 func rewrite(ctx context.Context, lab *study.Lab, name string, save func(dir string) error) {
 	root := study.Checkout()
-	if root == "" {
+	if root == "" || name == "" {
 		return
 	}
 	ours, saved := labFor(name, lab).Budget, labFor(name, &study.Lab{Budget: study.Standard()}).Budget

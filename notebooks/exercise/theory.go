@@ -30,13 +30,15 @@ func TotalVariation(answer func(q, p []float64, dy float64) float64) string {
 	type f = func(q, p []float64, dy float64) float64
 	return mark(answer, func(q, p []float64, dy float64) float64 { return floats.Distance(q, p, 1) * dy / 2 },
 		func(answer f, n float64) (float64, string) {
-			q, p := []float64{1, 0.5, 0.25, 0.25}, []float64{n / 8, 1 - n/8, 0.5, 0.5}
-			call := fmt.Sprintf("q = %v, p = %v and dy = 0.5", q, p)
-			return answer(q, p, 0.5), call
+			dy := n / 8
+			q, p := []float64{0.5, 0.25, 0.125, 0.125}, []float64{n / 16, 0.5 - n/16, 0.25, 0.25}
+			floats.Scale(1/dy, q)
+			floats.Scale(1/dy, p)
+			call := fmt.Sprintf("q = %.4g, p = %.4g and dy = %g", q, p, dy)
+			return answer(q, p, dy), call
 		},
-		// With dy = 1/2, to forget the half is the same as to forget dy.
-		mistake[f]{func(q, p []float64, dy float64) float64 { return floats.Distance(q, p, 1) * dy },
-			"It is half of an area: check that you have both the half and dy."},
+		mistake[f]{func(q, p []float64, dy float64) float64 { return floats.Distance(q, p, 1) * dy }, "It is half of the area."},
+		mistake[f]{func(q, p []float64, _ float64) float64 { return floats.Distance(q, p, 1) / 2 }, "An area needs the width dy."},
 		mistake[f]{func(q, p []float64, dy float64) float64 { return floats.Distance(q, p, math.Inf(1)) },
 			"That is the largest difference of the densities. Add up the area between them."})
 }
