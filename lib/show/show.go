@@ -97,7 +97,7 @@ func printOutput(o output) {
 		file := Must(os.CreateTemp("", "varpath-*.png"))
 		_, err := file.Write(o.png)
 		Check(errors.Join(err, file.Close()))
-		fmt.Printf("picture: %s\n", file.Name())
+		fmt.Printf("%s\nSaved as %s\n", o.text, file.Name())
 	default:
 		fmt.Println(o.text)
 	}
