@@ -17,7 +17,7 @@ packages() { sed -n '/^dependencies:/,$ s/^ *- *\([^#]*[^# ]\).*/\1/p' "$1" | tr
 env_dir() { echo "$cache/envs/$(packages "$1" | digest)"; }
 
 jupyter_env=$(env_dir "$setup_dir/environment.yml")
-tools=$cache/tools/$(sed "" "$setup_dir"/tools/{go.mod,gonb/course.go,gonb/hooks.sed} | digest)
+tools=$cache/tools/$(sed "" "$setup_dir"/tools/{go.mod,gonb/*} | digest)
 
 # Cells are linked on every run, and leaving out the debugging tables halves that time.
 kernel_goflags="-buildvcs=false '-ldflags=-s -w'"

@@ -19,7 +19,7 @@ build_kernel() {
   [[ ! -e $tools/.ready ]] || return 0
   say "Building the GoNB kernel"
   # GoNB has no hooks, so a copy of it is given ours.
-  local work=$tools/build original file
+  local work=$tools/build original
   rm -rf "$work"
   mkdir -p "$work/gonb"
   cp "$setup_dir"/tools/go.{mod,sum} "$work"
@@ -27,10 +27,9 @@ build_kernel() {
   original=$(go -C "$work" list -m -f '{{.Dir}}' github.com/janpfeifer/gonb)
   cp -R "$original"/{*.go,go.mod,cache,common,gonbui,internal,version} "$work/gonb"
   chmod -R u+w "$work"
-  for file in internal/{dispatcher/dispatcher,goexec/goexec,kernel/messages}.go; do
-    sed -f "$setup_dir/tools/gonb/hooks.sed" "$original/$file" >"$work/gonb/$file"
-  done
-  cp "$setup_dir/tools/gonb/course.go" "$work/gonb/internal/dispatcher"
+  patch --silent --fuzz=0 --forward -p1 -d "$work/gonb" <"$setup_dir/tools/gonb/hooks.patch" ||
+    die "kernel-setup/tools/gonb/hooks.patch does not apply to this version of GoNB, or the program patch is missing."
+  cp "$setup_dir"/tools/gonb/*.go "$work/gonb/internal/dispatcher"
   go -C "$work" mod edit -replace github.com/janpfeifer/gonb=./gonb
   go -C "$work" build -tags varpath -buildvcs=false -ldflags='-s -w' -o "$tools/" tool
   rm -rf "$work"

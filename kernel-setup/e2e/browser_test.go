@@ -3,6 +3,7 @@ package e2e_test
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"net/http"
 	"net/url"
 	"os"
@@ -124,10 +125,18 @@ func TestASliderIsStillWhenSavedAndMovesWhenRunOrExported(t *testing.T) {
 		b.waitFor(answerShows)
 		b.photographNotebook("slider-saved")
 		b.runAll()
+		b.eval("{ (" + panel + ").content.activeCellIndex = 1 }") // as a click on the slider does
 		b.moveSlider()
 		if text := b.text(outputs); !strings.Contains(text, "<b>$a$</b>") || !strings.Contains(text, "answer 42") {
 			t.Errorf("want the table's text as it was given, and the solution's answer:\n%s", text)
 		}
+		// The slider still has the focus.
+		check(t, b.page.KeyActions().Press(input.ControlLeft).Type(input.KeyS).Do())
+		b.waitFor("!" + panel + ".context.model.dirty")
+		runs := panel + ".content.widgets[1].model.executionCount"
+		before := b.number(runs)
+		check(t, b.page.KeyActions().Press(input.ShiftLeft).Type(input.Enter).Do())
+		b.waitFor(fmt.Sprint(runs, " > ", before))
 		b.photographNotebook("slider-moved")
 	})
 }

@@ -33,6 +33,42 @@ func TestAMiddleCellSaysWhatToRunAndStopEndsRunAll(t *testing.T) {
 	}
 }
 
+func TestRunAllStopsAtAnyError(t *testing.T) {
+	b := openInLab(t, writeNotebook(t, filepath.Join(spaciousDir(t), "errors.ipynb"),
+		code("%%\nfmt.Println(1)"), code("%%\nfmt.Println(\"went\", \"on\")")))
+	for source, says := range map[string]string{"nowhere()": "undefined: nowhere", "os.Exit(3)": "exit status 3"} {
+		b.eval(panel + ".content.widgets[0].model.sharedModel.setSource('%%\\n" + source + "')")
+		b.eval("jupyterapp.commands.execute('notebook:run-all-cells').then(() => true, () => true)")
+		b.waitFor(outputs + ".includes('" + says + "')")
+		b.waitFor(panel + ".content.widgets.every(cell => cell.model.executionState == 'idle')")
+		if text := b.text(outputs); strings.Contains(text, "went on") {
+			t.Errorf("want Run All to end at %s:\n%s", source, text)
+		}
+	}
+}
+
+func TestASlipGetsItsOwnAdviceFirst(t *testing.T) {
+	b := openInLab(t, writeNotebook(t, filepath.Join(spaciousDir(t), "slips.ipynb"),
+		code(`import "github.com/varpath/varpath/lib/ou"`+"\nfunc network() float64 { return ou.Decay(1) }"), code("")))
+	b.runAll()
+	for source, advice := range map[string]string{
+		`%%\nprintln(ou.Noise(1))`:                    "Did you mean ou.NoiseSD?",
+		`%%\nprintln(netwrok())`:                      "Did you mean network?",
+		`%%\nprintln(sin(1))`:                         "Write math.Sin.",
+		`x := 1\n%%\nprintln(x)`:                      "must stand below",
+		`%%\ngrid := ou.Schedule{}.Grid(4); _ = grid`: "show.Must",
+		`%%\nprintln(network()^2)`:                    "not a power",
+		`%%\nprintln(somethingElse)`:                  "Run All Above",
+	} {
+		b.eval("{ (" + panel + ").content.activeCellIndex = 1 }")
+		b.eval(panel + ".content.widgets[1].model.sharedModel.setSource('" + source + "')")
+		b.eval("jupyterapp.commands.execute('notebook:run-cell').then(() => true, () => true)")
+		if first, _, _ := strings.Cut(strings.TrimSpace(b.text(outputs)), "\n"); !strings.Contains(first, advice) {
+			t.Errorf("%s: want %q first:\n%s", source, advice, b.text(outputs))
+		}
+	}
+}
+
 // The window is a small laptop's, with the file browser open. The test saves nothing.
 func TestTheSavedCourseFitsAWindowAndOpensUnchanged(t *testing.T) {
 	browserPath(t)
@@ -136,7 +172,23 @@ func TestTheHandoutKeepsTheExercisesAndLacksTheSolutions(t *testing.T) {
 	if bytes.Contains(bytes.ToLower(page), []byte("solution")) || !bytes.Contains(page, []byte("exercise.Forward")) {
 		t.Error("notebook 02 has a solution, or lacks its exercise")
 	}
+	if blanks := bytes.Count(page, []byte("// Your answer")); blanks != 3 {
+		t.Errorf("notebook 02 has %d places for an answer, and 3 exercises", blanks)
+	}
 	if python("../handout.py", course, out).Run() == nil {
 		t.Error("a second run wrote over the first, which may hold answers")
 	}
+}
+
+func TestTheHandoutsSlidersMove(t *testing.T) {
+	needKernel(t)
+	browserPath(t)
+	dir := spaciousDir(t)
+	check(t, os.Mkdir(filepath.Join(dir, "data"), 0o755))
+	path := writeNotebook(t, filepath.Join(dir, "01-waves.ipynb"), markdown("Waves"), program(t, "slider"))
+	if output, err := runNotebooks("--save", path); err != nil {
+		t.Fatalf("%v:\n%s", err, output)
+	}
+	check(t, python("../handout.py", dir, filepath.Join(dir, "handout")).Run())
+	openInLab(t, filepath.Join(dir, "handout", "01-waves.ipynb")).moveSlider()
 }

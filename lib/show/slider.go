@@ -27,7 +27,8 @@ func Slider(label string, values []string, frames []Picture) {
 const sliderPage = `<div class="varpath-slider ` + literal + `" data-frames="%[1]s">` +
 	`<p><label>%[2]s <input type="range" min="0" max="%[3]d" value="0" autocomplete="off" ` +
 	`style="width:320px;vertical-align:middle" ` +
-	`data-lm-suppress-shortcuts="true" ` + // Or JupyterLab would take the arrow keys.
+	// JupyterLab would take the keys that move the slider. It keeps the others, such as Ctrl+S.
+	`onkeydown="if (/^(Arrow|Page|Home|End)/.test(event.key)) event.stopPropagation()" ` +
 	`title="If this does not move, choose Trust Notebook in the command palette." ` +
 	`oninput="const box = this.closest('.varpath-slider'), frame = JSON.parse(box.dataset.frames)[this.value]; ` +
 	`box.querySelector('b').textContent = frame.value; box.querySelector('img').src = frame.src"></label> <b>%[4]s</b></p>` +
