@@ -33,8 +33,10 @@ type candidate struct {
 // finalists get five runs: two of the closest on two runs, and the form of each that samples from where it was trained.
 var finalists = []string{"log-noise", "log-noise-from-11", "noise-15", "noise-from-15"}
 
-func search(ctx context.Context, lab *study.Lab) (all []candidate, _ error) {
-	ctx, eachReading := overall.Each(ctx, overall.Readings, study.Readings()[1:])
+func candidates() []study.Reading { return study.Readings()[1:] }
+
+func search(ctx context.Context, lab *study.Lab, readings []study.Reading) (all []candidate, _ error) {
+	ctx, eachReading := overall.Each(ctx, overall.Readings, readings)
 	for _, reading := range eachReading {
 		c, n := candidate{Reading: reading}, 2
 		if lab.Budget.Name == study.Smoke().Name {
@@ -85,7 +87,7 @@ var losses = []struct {
 
 // Table gives each candidate's settings and factors.
 func Table(ctx context.Context, lab *study.Lab) (chart.Table, error) {
-	all, err := search(ctx, lab)
+	all, err := search(ctx, lab, candidates())
 	if err != nil {
 		return chart.Table{}, err
 	}
@@ -110,7 +112,7 @@ func Table(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 
 // Figure shows each candidate's factors.
 func Figure(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
-	all, err := search(ctx, lab)
+	all, err := search(ctx, lab, candidates())
 	if err != nil {
 		return nil, err
 	}
@@ -132,12 +134,12 @@ func Figure(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
 
 // ValidationLoss sets each network's validation loss against PF-ODE's excess RMSE.
 func ValidationLoss(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
-	all, err := search(ctx, lab)
+	// Readings that only change the solvers' settings repeat a network.
+	distinct := slices.DeleteFunc(candidates(), func(r study.Reading) bool { return r.Schedule != ou.Schedule{} || r.ClipMoves })
+	all, err := search(ctx, lab, distinct)
 	if err != nil {
 		return nil, err
 	}
-	// Readings that only change the solvers' settings repeat a network.
-	all = slices.DeleteFunc(all, func(c candidate) bool { return c.Schedule != ou.Schedule{} || c.ClipMoves })
 	var panels []*chart.Figure
 	for _, loss := range losses {
 		var excess, harm []float64
@@ -146,8 +148,8 @@ func ValidationLoss(ctx context.Context, lab *study.Lab) (*chart.Figure, error) 
 			best := slices.Min(collect.Each(networks, loss.of))
 			for _, a := range networks {
 				if a.Refusal == "" {
-					excess, harm = append(excess, max(reported.PercentOver(loss.of(a), best), 0.01)),
-						append(harm, max(reported.PercentOver(a.RMSE[1], a.RMSE[0]), 0.1))
+					excess = append(excess, max(reported.PercentOver(loss.of(a), best), 0.01))
+					harm = append(harm, max(reported.PercentOver(a.RMSE[1], a.RMSE[0]), 0.1))
 				}
 			}
 		}

@@ -32,12 +32,14 @@ var (
 	ValidationLoss = Figure{"validation-loss",
 		"Can the validation loss see the distortion? Each point is one network of the search, sampled from T = 10.",
 		search.ValidationLoss}
+	grids = Table{"grids", "Can another grid give Table 10's oracle bias? Each column is our entry, in closed form and with the " +
+		"protocol's floor, over the paper's. The fitted grids are free to take any step that the step rule allows.", search.Grids}
 )
 
 // replication lists the items that judge our copy of the study.
 func replication() []item {
 	return []item{
-		Verdicts, Scorecard, Factors, likeness, Search, readings, ValidationLoss,
+		Verdicts, Scorecard, Factors, likeness, Search, readings, ValidationLoss, grids,
 		AttributionMap, Attribution, AttributionTails, AttributionRestart, Leftover,
 		Intervention, InterventionValues, Tails, Repair, repairSpread,
 	}
