@@ -133,7 +133,7 @@ Whatever is neither stored nor shipped is trained and measured first. A checkout
 for the default budget and reading. Anything else trains for an hour or two on two cores, resumably.`,
 		Example: `  varpath figures
   varpath figures figure1 table10 --budget smoke --out /tmp/figures
-  varpath figures figure1 table10 --figure-format svg --width 3.25 --font-size 8`,
+  varpath figures figure1 table10 --width 3.25 --font-size 8`,
 		ValidArgs: figure.Names(),
 		Args:      cobra.OnlyValidArgs,
 		PreRunE:   useBackend,
@@ -146,7 +146,8 @@ for the default budget and reading. Anything else trains for an hour or two on t
 	cmd.Flags().StringVar(&export.Figures, "figure-format", "", "export figures as pdf (the default), svg or png, into figures-export")
 	cmd.Flags().StringVar(&export.Tables, "table-format", "", "export tables as tex (the default), md or csv")
 	cmd.Flags().Float64Var(&export.Width, "width", 0, "export for a column this many inches wide (default 6.5)")
-	cmd.Flags().Float64Var(&export.FontSize, "font-size", 0, "export with axis labels of this many points (default 9)")
+	cmd.Flags().Float64Var(&export.Height, "height", 0, "export figures no taller than this many inches (default 8)")
+	cmd.Flags().Float64Var(&export.FontSize, "font-size", 0, "export with axis labels and tables in type of this many points (default 9)")
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
 		if err := export.Check(); err != nil {
 			return usageError{err}

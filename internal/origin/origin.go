@@ -56,7 +56,7 @@ func (o *Origin) Chain(solver string, grid ou.Grid) {
 }
 
 // maxScores is the most scores that a footer names. An ablation has many more.
-const maxScores = 4
+const maxScores = 3
 
 // String gives a footer such as "EM, PF-ODE with K = 64, T = 10. Sine-Hetero: true score."
 func (o *Origin) String() string {
@@ -64,7 +64,7 @@ func (o *Origin) String() string {
 	defer o.mutex.Unlock()
 	scores := strings.Join(o.scores, "; ")
 	if len(o.scores) > maxScores {
-		scores = fmt.Sprint(len(o.scores), " kinds of score")
+		scores = "several scores"
 	}
 	runs := ""
 	if len(o.runs) == 1 {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"image/color"
+	"math"
 	"slices"
 	"strings"
 
@@ -55,6 +56,11 @@ func (pg Page) render(newSurface func(width, height vg.Length) (surface, error))
 	if pg.Height > 0 {
 		height = vg.Length(pg.Height) * vg.Inch
 	}
+	if limit := vg.Length(pg.MaxHeight/pg.zoom()) * vg.Inch; limit > 0 && height > limit {
+		height = limit
+		columns = pg.roomiestColumns(width, height-above-below)
+		rows = (len(pg.Panels) + columns - 1) / columns
+	}
 
 	page, err := newSurface(width, height)
 	if err != nil {
@@ -68,6 +74,20 @@ func (pg Page) render(newSurface func(width, height vg.Length) (surface, error))
 	key.draw(c, below)
 	notes.draw(c, pageMargin, pageMargin+notes.height(), flushLeft)
 	return page.encode()
+}
+
+// roomiestColumns returns the number of panels in a row that cramps them least in an area. Rows are only split or joined evenly.
+func (pg Page) roomiestColumns(width, height vg.Length) (best int) {
+	const lowest = 1.7 // inches
+	across, most := min(pg.Columns, len(pg.Panels)), math.Inf(-1)
+	for columns := 1; columns <= len(pg.Panels); columns++ {
+		rows := (len(pg.Panels) + columns - 1) / columns
+		room := min(float64(width/vg.Inch)/float64(columns)/pg.narrowest(), float64(height/vg.Inch)/float64(rows)/lowest)
+		if (across%columns == 0 || columns%across == 0) && room > most {
+			best, most = columns, room
+		}
+	}
+	return best
 }
 
 // narrowest is the least width of a panel, in inches before the zoom. Bars need room for their names.
@@ -121,7 +141,7 @@ func (pg Page) drawPanels(page surface, c draw.Canvas, all []series, columns, ro
 		Y: (c.Size().Y - sum(top) - sum(bottom)) / vg.Length(rows),
 	}
 	if size.X < 30 || size.Y < 30 {
-		return errors.New("the text leaves no room for the data: give the figure a larger Size")
+		return errors.New("the text leaves no room for the data: give the figure a larger Size, or smaller type")
 	}
 	for i, fr := range frames {
 		column, row := i%columns, i/columns

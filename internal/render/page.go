@@ -18,6 +18,7 @@ type Page struct {
 	Notes           []string
 	Letters, ShareY bool
 	Width, Height   float64 // inches; zero is automatic
+	MaxHeight       float64 // inches; zero is no limit
 	DPI             int
 	FontSize        float64 // of the axes' labels, in points; zero is labelSize
 }

@@ -14,7 +14,8 @@ import (
 // VerdictsCaption explains [Verdicts].
 const VerdictsCaption = `Each claim of the paper's section 4, judged by direction and by size. A claim gets the verdict that more
 than half of its tests get, and is otherwise mixed. The counts are of the tests' directions, by the paper's
-protocol and by quadrature. A test that its control passes counts as within noise. The [scorecard](#scorecard) has every test.`
+protocol and by quadrature. A test that its control passes counts as within noise. A control is a known score, put in the network's place,
+for which the claim is false. The last column counts the tests that such a score fails, as it should. The [scorecard](#scorecard) has every test.`
 
 // Caption explains [Table].
 const Caption = `Each claim of the paper's section 4 as tests.
@@ -69,7 +70,7 @@ func Verdicts(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 		table.Rows = append(table.Rows, []any{claim,
 			directions.of[holds], directions.of[fails], directions.of[withinNoise],
 			exact.of[holds], exact.of[fails], exact.of[withinNoise], lab.Budget.Label(),
-			directions.majority(), distinct(tests, func(l line) string { return stem(l.measure) + " " + l.rule.side.String() }),
+			directions.majority(), directionRule(tests),
 			sizes.majority(), distinct(tests, func(l line) string { return l.rule.size.String() }),
 			fmt.Sprint(sizes.of[agrees], " of ", sizes.total), fmt.Sprint(controls.total-controls.of[holds], " of ", controls.total)})
 	}
@@ -105,6 +106,17 @@ func (c counts) majority() string {
 	return "mixed"
 }
 
+// directionRule says in words when a claim's tests pass. Some claims put each test on the side that the paper's own figure takes.
+func directionRule(tests []line) string {
+	first := tests[0]
+	if slices.ContainsFunc(tests, func(l line) bool {
+		return stem(l.measure) == stem(first.measure) && l.rule.side.above != first.rule.side.above
+	}) {
+		return fmt.Sprintf("%s is on the same side of %g as the paper's", stem(first.measure), first.rule.side.threshold)
+	}
+	return distinct(tests, func(l line) string { return stem(l.measure) + " is " + l.rule.side.String() })
+}
+
 // stem is a measure without the solver or regime that it starts with.
 func stem(measure string) string {
 	return strings.TrimSpace(measure[strings.Index(measure, ":")+1:])
@@ -117,5 +129,5 @@ func distinct(tests []line, text func(line) string) string {
 			texts = append(texts, t)
 		}
 	}
-	return strings.Join(texts, "; or ")
+	return strings.Join(texts, ". In other tests: ")
 }

@@ -34,6 +34,24 @@ func TestAColumnHasItsWidthInEveryFormatAndKeepsItsText(t *testing.T) {
 	}
 }
 
+func TestAFigureThatIsTooTallIsArrangedToFitAndAShortOneIsLeft(t *testing.T) {
+	panel := chart.New("", "x", "y").Points("p", []float64{0, 1}, []float64{0, 1})
+	height := func(f *chart.Figure) float64 {
+		data, err := f.PNG()
+		if err != nil {
+			t.Fatal(err)
+		}
+		size, _ := png.DecodeConfig(bytes.NewReader(data))
+		return float64(size.Height) / 144
+	}
+	slide := func() *chart.Figure { return chart.Grid(2, panel, panel, panel, panel).Column(12, 12) }
+	// Two rows would leave no room for the data in 2 inches.
+	if natural, fitted := height(slide()), height(slide().MaxHeight(2)); natural < 5 || fitted < 1.98 || fitted > 2.02 ||
+		height(slide().MaxHeight(30)) != natural {
+		t.Errorf("the figure is %g inches tall, and %g when held to 2", natural, fitted)
+	}
+}
+
 func TestTextStaysTextInLaTeX(t *testing.T) {
 	got := chart.Table{Header: []string{"a_b", "R&D % σ"}, Rows: [][]any{{`[\input{x}$`, 1.5}}}.LaTeX()
 	want := []string{`\begin{tabular}{lr}`, `\hline`, `a\_b & R\&D \% $\sigma$ \\`, `\hline`,

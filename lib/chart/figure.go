@@ -162,6 +162,16 @@ func (f *Figure) Column(width, fontSize float64) *Figure {
 	return f
 }
 
+// MaxHeight keeps the figure within 1 to 40 inches. One that would be taller has its panels arranged anew to fit.
+func (f *Figure) MaxHeight(height float64) *Figure {
+	f.checkNotNil()
+	if !(height >= 1 && height <= 40) {
+		return f.fail(fmt.Errorf("the height is %g inches, but must be from 1 to 40", height))
+	}
+	f.page.MaxHeight = height
+	return f
+}
+
 // DPI sets the PNG's pixels per inch, from 36 to 600. The default is 144.
 func (f *Figure) DPI(dpi int) *Figure {
 	f.checkNotNil()

@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/varpath/varpath/internal/tabletext"
 )
 
 // Table is rows of numbers and text. A nil cell is empty, and other values print as with fmt.
@@ -20,6 +22,9 @@ type Table struct {
 	Rows   [][]any
 	// Note says what made the table. It stands under it, but not in a CSV file.
 	Note string
+	// Labels, if it is set, gives the Header's names in words. In all forms but CSV, a column NAME_sd then joins
+	// its value as "mean ± sd", and a column paper_NAME stands beside it.
+	Labels map[string]string
 }
 
 // Footer returns the Note, for package show.
@@ -39,6 +44,9 @@ func (t Table) Cells() (title string, header []string, rows [][]string) {
 			cells[j] = formatCell(cell, 4)
 		}
 		rows = append(rows, cells)
+	}
+	if t.Labels != nil {
+		header, rows = tabletext.ForReaders(header, rows, t.Labels)
 	}
 	return t.Title, header, rows
 }
@@ -116,7 +124,7 @@ func (t Table) Markdown() string {
 		}
 		out.WriteString("|\n")
 	}
-	for _, row := range append([][]string{header, alignments(len(header), rows, "---", "---:")}, rows...) {
+	for _, row := range append([][]string{header, tabletext.Alignments(len(header), rows, "---", "---:")}, rows...) {
 		writeRow(row)
 	}
 	if t.Note != "" {
@@ -125,18 +133,11 @@ func (t Table) Markdown() string {
 	return out.String()
 }
 
-// alignments marks each column as one of text or one of numbers.
-func alignments(columns int, rows [][]string, text, numbers string) []string {
-	marks := make([]string, columns)
-	for j := range marks {
-		marks[j] = numbers
-		for _, row := range rows {
-			if row[j] != "" && !plainNumber.MatchString(row[j]) {
-				marks[j] = text
-			}
-		}
-	}
-	return marks
+// LaTeX returns [Table.Cells] as a tabular that needs no package, with the title and the note in comments.
+// The usual Greek letters become mathematics. Other characters outside ASCII are kept, and may need LuaLaTeX and a font that has them.
+func (t Table) LaTeX() string {
+	title, header, rows := t.Cells()
+	return tabletext.Comment(title) + tabletext.Comment(t.Note) + tabletext.LaTeX(header, rows)
 }
 
 // Save writes the table as CSV, Markdown or LaTeX, by the path's extension, in the way of [Figure.Save].

@@ -16,11 +16,14 @@ func beyond() []item {
 	}
 }
 
+func bringsRecipes(name string) bool {
+	return slices.ContainsFunc(beyond(), func(i item) bool { return i.name() == name })
+}
+
 // labFor returns the lab that draws an item. Our own experiments bring their own recipes, and always use
 // the dropout reading's horizon and its fresh data for each run.
 func labFor(name string, lab *study.Lab) *study.Lab {
-	ours := slices.ContainsFunc(beyond(), func(i item) bool { return i.name() == name })
-	if ours && lab.Budget.Reading != study.Dropout.Name {
+	if bringsRecipes(name) && lab.Budget.Reading != study.Dropout.Name {
 		return lab.Under(study.Dropout)
 	}
 	return lab

@@ -8,6 +8,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/varpath/varpath/internal/atomicfile"
+	"github.com/varpath/varpath/internal/collect"
+	"github.com/varpath/varpath/internal/tabletext"
 	"github.com/varpath/varpath/lib/chart"
 	"github.com/varpath/varpath/lib/progress"
 	"github.com/varpath/varpath/lib/study"
@@ -17,8 +20,9 @@ import (
 type Export struct {
 	// Figures is pdf (the default), svg or png. Tables is tex (the default), md or csv.
 	Figures, Tables string
-	// Width is in inches and FontSize in points: see [chart.Figure.Column]. The defaults are 6.5 and 9.
-	Width, FontSize float64
+	// Width and Height are in inches, and FontSize in points: see [chart.Figure.Column] and [chart.Figure.MaxHeight].
+	// The defaults are 6.5, 8 and 9, which fit a page.
+	Width, Height, FontSize float64
 }
 
 // Check reports a format or a size that cannot be written.
@@ -31,8 +35,11 @@ func (e Export) Check() error {
 }
 
 func (e Export) sized(picture *chart.Figure) *chart.Figure {
-	return picture.Column(cmp.Or(e.Width, 6.5), cmp.Or(e.FontSize, 9))
+	return picture.Column(e.width(), e.fontSize()).MaxHeight(cmp.Or(e.Height, 8))
 }
+
+func (e Export) width() float64    { return cmp.Or(e.Width, 6.5) }
+func (e Export) fontSize() float64 { return cmp.Or(e.FontSize, 9) }
 
 // Write saves the named figures and tables, or all of them, in a folder.
 func (e Export) Write(ctx context.Context, lab *study.Lab, dir string, names ...string) error {
@@ -62,5 +69,18 @@ func (t Table) export(ctx context.Context, lab *study.Lab, e Export, stem string
 	if err != nil {
 		return err
 	}
-	return table.Save(stem + "." + cmp.Or(e.Tables, "tex"))
+	if cmp.Or(e.Tables, "tex") != "tex" {
+		return table.Save(stem + "." + e.Tables)
+	}
+	title, header, rows := table.Cells()
+	if last := len(header) - 1; header[last] == "budget" { // the note has it
+		header = header[:last]
+		rows = collect.Each(rows, func(row []string) []string { return row[:last] })
+	}
+	tabular, needed := tabletext.FitLaTeX(header, rows, e.width(), e.fontSize())
+	if needed > e.width() {
+		progress.Notify(ctx, fmt.Sprintf("%s does not fit %g inches: in type of %g points it needs about %.1f. "+
+			"Give it a wider column or smaller type.", t.Name, e.width(), e.fontSize(), needed))
+	}
+	return atomicfile.Write(stem+".tex", []byte(tabletext.Comment(title)+tabletext.Comment(table.Note)+tabular))
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/varpath/varpath/internal/atomicfile"
+	"github.com/varpath/varpath/internal/collect"
 	"github.com/varpath/varpath/internal/origin"
 	"github.com/varpath/varpath/internal/render"
 	"github.com/varpath/varpath/lib/chart"
@@ -87,13 +88,17 @@ func (f Figure) draw(ctx context.Context, lab *study.Lab) (*chart.Figure, error)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", f.Name, err)
 	}
-	return picture.Note(footer(ran, lab.Budget)), nil
+	return picture.Note(footer(f.Name, ran, lab.Budget)), nil
 }
 
 // footer takes the solvers, steps and tasks from the experiments that ran, and only the other settings from the budget.
-func footer(ran *origin.Origin, b study.Budget) string {
+func footer(name string, ran *origin.Origin, b study.Budget) string {
 	b.Solvers, b.Tasks, b.Steps = nil, nil, 0
-	return strings.TrimSpace(ran.String() + " Budget: " + b.Describe() + ".")
+	settings := b.Describe()
+	if bringsRecipes(name) {
+		settings = strings.Replace(settings, ", "+b.Reading+" reading", "", 1) // its networks are not the reading's
+	}
+	return strings.TrimSpace(ran.String() + " Budget: " + settings + ".")
 }
 
 func (t Table) draw(ctx context.Context, lab *study.Lab) (chart.Table, error) {
@@ -106,7 +111,8 @@ func (t Table) draw(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 	if err != nil {
 		return chart.Table{}, fmt.Errorf("%s: %w", t.Name, err)
 	}
-	table.Note = footer(ran, lab.Budget)
+	table.Labels = collect.Labels
+	table.Note = footer(t.Name, ran, lab.Budget)
 	return table, nil
 }
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/varpath/varpath/internal/htmltable"
+	"github.com/varpath/varpath/internal/tabletext"
 	"github.com/varpath/varpath/lib/chart"
 )
 
@@ -75,7 +75,7 @@ func TestAWideTableIsShownInPartsThatEachNameTheRows(t *testing.T) {
 	for range 12 {
 		header, row = append(header, "x"), append(row, "0.12345678")
 	}
-	page := htmltable.Write("", header, [][]string{row})
+	page := tabletext.HTML("", header, [][]string{row})
 	if strings.Count(page, "<table") != 3 || strings.Count(page, "first") != 3 || strings.Count(page, "0.12345678") != 12 {
 		t.Errorf("want three parts that hold each number once:\n%s", page)
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/varpath/varpath/internal/htmltable"
+	"github.com/varpath/varpath/internal/tabletext"
 )
 
 // Tabular is anything that can lay itself out as rows of text, such as a table from package chart.
@@ -66,7 +66,7 @@ func cellText(value any) string {
 }
 
 func showCells(title string, header []string, rows [][]string, footer string) {
-	text, page := textTable(title, header, rows), htmltable.Write(title, header, rows)
+	text, page := textTable(title, header, rows), tabletext.HTML(title, header, rows)
 	if footer != "" {
 		text += "\nFooter: " + footer
 		page += "<p><small>" + html.EscapeString(footer) + "</small></p>"

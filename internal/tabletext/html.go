@@ -1,9 +1,9 @@
-// Package htmltable lays a table out for a notebook, in as many parts as the page needs.
-package htmltable
+package tabletext
 
 import (
 	"fmt"
 	"html"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -12,8 +12,8 @@ import (
 // tableWidth is how many characters fit a notebook in a window of 1,024 pixels.
 const tableWidth = 72
 
-// Write returns the table as HTML. All of its text stays text.
-func Write(title string, header []string, rows [][]string) string {
+// HTML returns the table for a notebook, in as many parts as the page needs. All of its text stays text.
+func HTML(title string, header []string, rows [][]string) string {
 	var page strings.Builder
 	numeric := numericColumns(rows)
 	writeRow := func(tag string, row []string, columns []int) {
@@ -38,7 +38,7 @@ func Write(title string, header []string, rows [][]string) string {
 	if title != "" {
 		fmt.Fprintf(&page, "<p><b>%s</b></p>", html.EscapeString(title))
 	}
-	for _, columns := range parts(leastWidths(header, rows), numeric) {
+	for _, columns := range parts(header, leastWidths(header, rows), numeric) {
 		page.WriteString(`<table style="margin-left:0"><thead>`)
 		writeRow("th", header, columns)
 		page.WriteString("</thead><tbody>")
@@ -51,7 +51,9 @@ func Write(title string, header []string, rows [][]string) string {
 }
 
 // keptWhole says that a cell stays on one line, as a number with its error must. Headers and sentences wrap.
-func keptWhole(cell string) bool { return utf8.RuneCountInString(cell) <= 17 }
+func keptWhole(cell string) bool {
+	return utf8.RuneCountInString(cell) <= 17 || strings.Contains(cell, " ± ")
+}
 
 // leastWidths returns the characters that each column needs when it wraps, its padding included.
 func leastWidths(header []string, rows [][]string) (widths []int) {
@@ -71,7 +73,7 @@ func leastWidths(header []string, rows [][]string) (widths []int) {
 }
 
 // parts divides the columns among tables that fit the page. Each repeats the first columns of text, which name the rows.
-func parts(widths []int, numeric map[int]bool) (all [][]int) {
+func parts(header []string, widths []int, numeric map[int]bool) (all [][]int) {
 	var names []int
 	named := 0
 	for column := 0; column < len(widths) && (column == 0 || !numeric[column] && named+widths[column] < tableWidth*2/3); column++ {
@@ -79,10 +81,17 @@ func parts(widths []int, numeric map[int]bool) (all [][]int) {
 	}
 	part, width := append([]int{}, names...), named
 	for column := len(names); column < len(widths); column++ {
-		if width+widths[column] > tableWidth && len(part) > len(names) {
-			all, part, width = append(all, part), append([]int{}, names...), named
+		needed := widths[column]
+		if column+1 < len(header) && header[column+1] == papers {
+			needed += widths[column+1] // ours and the paper's stay together
 		}
-		part, width = append(part, column), width+widths[column]
+		if width+needed > tableWidth && len(part) > len(names) && (column >= len(header) || header[column] != papers) {
+			all = append(all, part)
+			part = slices.Clone(names)
+			width = named
+		}
+		part = append(part, column)
+		width += widths[column]
 	}
 	return append(all, part)
 }
