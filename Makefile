@@ -7,7 +7,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 LDFLAGS  = -X main.version=$(VERSION)
 RELEASE  = varpath-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
 
-.PHONY: help lab lab-explorer setup kernel test race lint build notebooks screenshots explorer site figures bench diffusers dist handout install-kernel uninstall-kernel
+.PHONY: help lab lab-explorer setup kernel test race lint build notebooks settings released screenshots explorer site figures bench diffusers dist handout install-kernel uninstall-kernel
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -49,6 +49,12 @@ build: ## Write bin/varpath
 
 notebooks: kernel ## Execute the notebooks headless (NB="01 05" picks some, SAVE=1 saves the outputs)
 	@$(PYTHON) kernel-setup/run_notebooks.py $(if $(filter-out 0,$(SAVE)),--save) $(foreach prefix,$(or $(NB),[0-9]),notebooks/$(prefix)*.ipynb)
+
+settings: kernel ## Apply the manual's settings lines to every notebook, and check the figures' words (NB picks some)
+	go test ./kernel-setup/cells -count=1 -timeout 2h -run SettingsLine -notebooks '$(or $(NB),all)'
+
+released: kernel ## Run the last release's notebooks on today's library
+	go test ./kernel-setup/cells -count=1 -timeout 1h -run ReleasesNotebooks -release 8a52924
 
 screenshots: kernel ## Photograph the saved notebooks in JupyterLab, into screenshots/ (NB picks some)
 	go test ./kernel-setup/e2e -count=1 -v -run '^TestScreenshots$$' -screenshots ../../screenshots -prefixes '$(NB)'
