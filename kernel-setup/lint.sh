@@ -32,5 +32,6 @@ check mypy mypy --allow-untyped-calls --python-executable "$jupyter_env/bin/pyth
 # The benchmark's own environment is too large to install for its types alone.
 if compgen -G 'bench/*.py' >/dev/null; then
   check mypy-bench mypy --ignore-missing-imports --allow-untyped-decorators bench/*.py
+  check mypy-diffusers mypy --ignore-missing-imports --allow-untyped-decorators --allow-subclassing-any bench/diffusers/*.py
 fi
 [[ -z $failed ]] || die "Failed:$failed"

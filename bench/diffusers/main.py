@@ -83,10 +83,12 @@ def inspected(*arguments: object) -> Tensor:
 
 def compare(label: str, ours: Tensor, task: Task, draw_at: Callable[[Tensor, Tensor], Tensor]) -> bool:
     """Allows 1% of the variance and of the standard deviation, plus three of PyTorch's standard errors."""
-    samples = 40_000
+    samples = 2**15
+    # Evenly spread starts make the results of a sampler without noise far more accurate than that.
+    starts = torch.distributions.Normal(0.0, 1.0).icdf(torch.quasirandom.SobolEngine(2, scramble=True, seed=0).draw(samples))
     worst_mean, worst_variance, matches = 0.0, 0.0, True
     for row, moments in enumerate(ours.reshape(-1, 2, 2)):
-        y = task.y_scale.restore(draw_at(torch.randn(samples, 2), task.cond(slice(row, row + 1), samples))).double()
+        y = task.y_scale.restore(draw_at(starts, task.cond(slice(row, row + 1), samples))).double()
         mean_miss = (moments[:, 0] - y.mean(0)).abs() / y.std(0)
         variance_miss = (moments[:, 1] / y.var(0) - 1).abs()
         matches &= bool((mean_miss < 0.01 + 3 / samples**0.5).all() and (variance_miss < 0.01 + 3 * variance_error(y) / y.var(0)).all())
@@ -103,7 +105,7 @@ def moments() -> None:
     """Takes a diffusers model and a flow, both with two responses, from their files to moments and to a report."""
     task = Task(2)
     save("x.csv", "x1,x2", task.held_x[:3])
-    save("held-out.csv", "x1,x2,y1,y2", task.held_x, task.held_y)
+    save("held-out.csv", "x1,x2,y1,y2", task.held_x[:400], task.held_y[:400])
     training = DDPMScheduler()
     model = train_diffusion(task.y, task.x, training)
     export(model, "model.onnx", task, torch.tensor([1, 20, 300, 999]))

@@ -122,18 +122,25 @@ const (
 	// groups is the number of independent groups of balanced samples. Their spread gives the standard error.
 	groups       = 6
 	samplingGoal = 2.5e-3
-	// vectorSamples is the most samples, over all inputs, of a round after the first. Each costs a vector a call of the network.
+	// vectorSamples is the most samples of a round over all inputs, where each sample needs the network itself at every step.
 	vectorSamples = 1 << 20
 )
 
-// groupSizes are Fibonacci numbers, on which the golden stride is at its best.
-var groupSizes = []int{987, 4181, 17711}
+// groupSizes returns those of each round. They are Fibonacci numbers, on which the golden stride is at its best.
+func groupSizes(dim, inputs int) []int {
+	sizes := []int{987, 4181, 17711}
+	sizes = slices.DeleteFunc(sizes, func(size int) bool { return dim > 1 && inputs*groups*size > vectorSamples })
+	if len(sizes) == 0 {
+		return []int{233}
+	}
+	return sizes
+}
 
 func (m model) bySampling(ctx context.Context, inputs int, seed uint64) ([]Moments, error) {
 	moments := make([]Moments, inputs)
 	open := indices(inputs)
-	for round, size := range groupSizes {
-		if len(open) == 0 || round > 0 && m.network.Dim() > 1 && inputs*groups*size > vectorSamples {
+	for _, size := range groupSizes(m.network.Dim(), inputs) {
+		if len(open) == 0 {
 			break
 		}
 		quantiles := normalQuantiles(size)

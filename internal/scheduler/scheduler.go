@@ -110,6 +110,9 @@ func (s Scheduler) Plan(steps int) (denoise.Plan, error) {
 	if err != nil {
 		return denoise.Plan{}, fmt.Errorf("with %d steps: %w", steps, err)
 	}
+	if levels[0].Sigma == 0 && !s.flows() {
+		levels[0].Time = min(levels[1].Time, 0) - 1 // the timestep 0 still has noise, and diffusers too counts the data as −1
+	}
 	plan := denoise.Plan{Name: s.Name(), Setting: s.Setting(), Levels: levels, StartSD: 1}
 	plan.Step = func(c *denoise.Chain, k int) { step(c, levels, k) }
 	if s.is(Euler) && s.Spacing != "leading" {

@@ -37,14 +37,15 @@ type cost struct {
 // costSettings holds, for each number of steps, the solvers whose evaluations are in range.
 type costSettings struct {
 	Chains []study.Chains
-	Start  []chain.Normal
+	// Starts, if it is set, holds the start of each of the Chains.
+	Starts [][]chain.Normal
 }
 
 // With fewer evaluations than this, ExpInt leaves the score's table.
 const minEvaluations = 16
 
 // add takes those of the chains' solvers that need from minEvaluations to limit evaluations on its grid.
-func (s *costSettings) add(chains study.Chains, limit int) error {
+func (s *costSettings) add(chains study.Chains, start []chain.Normal, limit int) error {
 	var inRange []solver.Solver
 	for _, method := range chains.Solvers {
 		n, err := evaluations(method, chains.Grid)
@@ -55,9 +56,13 @@ func (s *costSettings) add(chains study.Chains, limit int) error {
 			inRange = append(inRange, method)
 		}
 	}
-	if len(inRange) > 0 {
-		chains.Solvers = inRange
-		s.Chains = append(s.Chains, chains)
+	if len(inRange) == 0 {
+		return nil
+	}
+	chains.Solvers = inRange
+	s.Chains = append(s.Chains, chains)
+	if start != nil {
+		s.Starts = append(s.Starts, start)
 	}
 	return nil
 }
@@ -75,9 +80,11 @@ func measureCosts(ctx context.Context, s costSettings, run study.Run) (all []cos
 	if run.Network != nil {
 		score = run.Network.Score()
 	}
-	for _, chains := range s.Chains {
+	for i, chains := range s.Chains {
 		p := chains.Problem(run, score)
-		p.Start = s.Start
+		if s.Starts != nil {
+			p.Start = s.Starts[i]
+		}
 		results, err := chain.Exact(ctx, p, chain.Quadrature{})
 		if err != nil {
 			return nil, fmt.Errorf("with %d steps: %w", p.Grid.Steps(), err)
@@ -108,7 +115,7 @@ func taskCosts(ctx context.Context, lab *study.Lab, variant study.Variant) ([][]
 		if err != nil {
 			return nil, err
 		}
-		if err := settings.add(chains, limit); err != nil {
+		if err := settings.add(chains, nil, limit); err != nil {
 			return nil, err
 		}
 	}

@@ -3,6 +3,7 @@ package figure
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/varpath/varpath/internal/collect"
 	"github.com/varpath/varpath/lib/chain"
@@ -29,8 +30,9 @@ func samplerScores(b study.Budget) []study.Variant {
 	return []study.Variant{{Name: "oracle"}, contrast(b)[1], contrast(b)[0]}
 }
 
-// samplerCosts runs the samplers on VE's grids and from its start, with up to two evaluations for each step of the budget's grid.
-// The grids end at the budget's δ, below which no network is trained.
+// samplerCosts runs each sampler on its own process's grids and from its start, or on VE's if it has no process.
+// It takes up to one evaluation for each step of the calibrated grid. The grids end at the budget's δ,
+// below which no network is trained.
 func samplerCosts(ctx context.Context, lab *study.Lab, score study.Variant) ([][]cost, error) {
 	b := lab.Budget
 	chains, err := b.CalibratedChains()
@@ -42,24 +44,51 @@ func samplerCosts(ctx context.Context, lab *study.Lab, score study.Variant) ([][
 		chains.Solvers = []solver.Solver{solver.Euler(on), solver.Heun(on), solver.Midpoint(on), solver.LMS(on), solver.DPMPP2M, solver.UniPC,
 			solver.EulerAncestral(on), solver.DPMPP2MSDE, solver.Churn(on, 4), solver.DPM2}
 	}
-	to, _, err := process.VE.FromOU(chains.Grid[0])
-	if err != nil {
-		return nil, err
-	}
 	var settings costSettings
 	limit := max(minEvaluations, chains.Grid.Steps())
-	for steps := 8; steps <= limit; steps *= 2 {
-		p, err := chain.Problem{Inputs: make([][]float64, chains.Inputs)}.On(process.VE, process.Schedule{To: to}, steps)
+	for _, group := range byProcess(chains.Solvers) {
+		on := processOf(group[0])
+		to, _, err := on.FromOU(chains.Grid[0])
 		if err != nil {
 			return nil, err
 		}
-		chains.Grid = p.Grid
-		settings.Start = p.Start
-		if err := settings.add(chains, limit); err != nil {
-			return nil, err
+		for steps := 8; steps <= limit; steps *= 2 {
+			p, err := chain.Problem{Inputs: make([][]float64, chains.Inputs)}.On(on, process.Schedule{To: to}, steps)
+			if err != nil {
+				return nil, err
+			}
+			own := chains
+			own.Solvers, own.Grid = group, p.Grid
+			if err := settings.add(own, p.Start, limit); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return runsOf(ctx, lab, costs, settings, score.Recipe, 1, b.StudyTasks()...)
+}
+
+func processOf(s solver.Solver) process.Process {
+	if s.Process.Alpha == nil {
+		return process.VE
+	}
+	return s.Process
+}
+
+// byProcess groups solvers by their process. One that is not on VE says so in its name.
+func byProcess(solvers []solver.Solver) (groups [][]solver.Solver) {
+	for _, s := range solvers {
+		name := processOf(s).Name
+		if name != process.VE.Name {
+			s.Name += " on " + name
+		}
+		i := slices.IndexFunc(groups, func(group []solver.Solver) bool { return processOf(group[0]).Name == name })
+		if i < 0 {
+			i = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[i] = append(groups[i], s)
+	}
+	return groups
 }
 
 func drawSamplers(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
@@ -72,6 +101,7 @@ func drawSamplers(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
 		panels = append(panels, costPanel("Score: "+score.Name, runs))
 	}
 	return chart.Grid(3, panels...).LogX().LogY().Size(10, 4.6).Note("Means over run 1 of each task. The panels' axes differ. " +
+		"A sampler runs on VE's grid unless its name gives another process. " +
 		"By quadrature, but a sampler with both noise and a past is sampled."), nil
 }
 
