@@ -49,7 +49,8 @@ func (p *Plan) Attribute(ctx context.Context, truth *Plan, settings Swapping) ([
 		if needsPoints(p.Steps[0]) {
 			return results, p.runHybrids(ctx, trueDevice, settings, &results[0])
 		}
-		points := int(settings.Resolution*SwapNodes) * len(p.Grid) / 2
+		// The nodes of every time are kept. That makes blocks small, which also shares the hard inputs among the cores.
+		points := int(settings.Resolution*SwapNodes) * len(p.Grid)
 		return results, p.walk(ctx, "attributing", points, scoretable.Lattice{}, func(d *device.Device, b block) (method, []*track) {
 			resolution, table := p.refinement(b.level, settings.Resolution, swapTolerance)
 			a := &attributor{plan: p, block: b, results: results, doubtful: make([]bool, len(b.inputs))}

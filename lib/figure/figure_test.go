@@ -168,6 +168,9 @@ func TestOneLineChangesTheSolversTasksAndStepsOfEveryItem(t *testing.T) {
 		_, footer, _ := strings.Cut(words, "Footer: ")
 		// The calibrated grid has twice the steps, and a cost is measured over a range of them.
 		named := regexp.MustCompile(`DDPM, DDIM with K = (20|40|16 (to 64|and 32)),.*(Skewed|Rotating)`).MatchString(footer)
+		if it.name() == AttributionRestart.Name { // it runs only the solver with no noise
+			named = strings.Contains(footer, "DDIM with K = 20,") && strings.Contains(footer, "Skewed")
+		}
 		if stale := regexp.MustCompile(`ExpInt|PF-ODE|Hetero:|Sine|Bimodal`).FindString(footer); !named || stale != "" {
 			t.Errorf("%s has the footer %q", it.name(), footer)
 		}
