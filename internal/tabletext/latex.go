@@ -49,7 +49,7 @@ func (l layout) tabular() string {
 		for j, cell := range row {
 			cells[j] = latexText.Replace(cell)
 			if stacked && strings.Contains(cell, " ") {
-				cells[j] = `\shortstack{` + strings.ReplaceAll(cells[j], " ", `\\`) + `}`
+				cells[j] = `\shortstack{\strut ` + strings.ReplaceAll(cells[j], " ", `\\`) + `}`
 			}
 		}
 		out.WriteString(strings.Join(cells, " & ") + " \\\\\n")

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/varpath/varpath/internal/atomicfile"
 	"github.com/varpath/varpath/internal/collect"
@@ -60,6 +61,9 @@ func (f Figure) export(ctx context.Context, lab *study.Lab, e Export, stem strin
 	picture, err := f.draw(ctx, lab)
 	if err != nil {
 		return err
+	}
+	if strings.HasPrefix(f.Name, "figure") {
+		picture.Title("") // the reader's own paper gives it a number and a caption
 	}
 	return e.sized(picture).Save(stem + "." + cmp.Or(e.Figures, "pdf"))
 }

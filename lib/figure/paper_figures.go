@@ -3,6 +3,7 @@ package figure
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -53,7 +54,11 @@ func drawProfiles(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
 	if lab.Budget.Runs <= 1 {
 		shown = "Means"
 	}
-	return chart.Grid(min(2, len(panels)), panels...).Letters().Note(fmt.Sprintf(
+	picture := chart.Grid(min(2, len(panels)), panels...).Letters()
+	if len(panels) > 1 { // a lone panel keeps its task as its title
+		picture.Title("Figure 1. The variance at each input")
+	}
+	return picture.Note(fmt.Sprintf(
 		"%s, in %d bins of x. Data's units.", shown, profileBins)), nil
 }
 
@@ -65,7 +70,11 @@ func ofTask(name string, place int, caption string, draw func(context.Context, *
 			title := fmt.Sprintf("This figure shows task %d, and the budget has %d", place+1, len(tasks))
 			return chart.New(title, "", "").HLine("", 0).Size(6, 1.8), nil
 		}
-		return draw(ctx, lab, tasks[place])
+		picture, err := draw(ctx, lab, tasks[place])
+		if err != nil {
+			return nil, err
+		}
+		return picture.Title("Figure " + strings.TrimPrefix(name, "figure") + ". " + tasks[place].Name), nil
 	}}
 }
 
@@ -84,7 +93,7 @@ func mechanisms(name string, place int) Figure {
 			panels = append(panels, chart.GapPaths("Gap, by "+protocolNames[protocol], summaries).HLine("", 0),
 				chart.MechanismBars("Mechanisms, by "+protocolNames[protocol], summaries), cancellationBars(runs))
 		}
-		return chart.Grid(3, panels...).Size(12, 7).Letters().Title(task.Name).Note(fmt.Sprintf(
+		return chart.Grid(3, panels...).Size(12, 7).Letters().Note(fmt.Sprintf(
 			"Means over %d runs and %d inputs. Injection is zero, because the learned and oracle chains add the same variance. "+
 				"Where the AUCs of transport and remainder are many times the gap's, they cancel, and their shares are near a half.",
 			lab.Budget.Runs, lab.Budget.PathInputs)), nil
@@ -148,6 +157,6 @@ func predictions(name string, place int) Figure {
 			panels[2*n+column] = chart.New(solver+": all samples", "response y", "density").
 				Histogram("data", p.Edges, p.Observed).Histogram(solver, p.Edges, p.Pooled)
 		}
-		return chart.Grid(n, panels...).ShareY().Letters().Title(task.Name).Note("Run 1, on the test set. Data's units."), nil
+		return chart.Grid(n, panels...).ShareY().Letters().Note("Run 1, on the test set. Data's units."), nil
 	})
 }

@@ -3,6 +3,7 @@ package figure
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/varpath/varpath/internal/collect"
 	"github.com/varpath/varpath/internal/overall"
@@ -19,7 +20,7 @@ func bothWays(name, caption, exactCaption string, build tableMaker) (sampled, ex
 	under := func(protocol study.Protocol) func(context.Context, *study.Lab) (chart.Table, error) {
 		return func(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 			table, err := build(ctx, lab, protocol)
-			table.Title += ", by " + protocolNames[protocol]
+			table.Title = "Table " + strings.TrimPrefix(name, "table") + ". " + table.Title + ", by " + protocolNames[protocol]
 			return table, err
 		}
 	}
@@ -31,7 +32,7 @@ func scoresTable(ctx context.Context, lab *study.Lab, protocol study.Protocol) (
 	if err != nil {
 		return chart.Table{}, err
 	}
-	table := chart.Table{Title: "Table 1. Predictive scores",
+	table := chart.Table{Title: "Predictive scores",
 		Header: collect.Header([]string{"dataset", "model"}, "rmse", "crps", "var_mse", "picp", "qice", "card_qice")}
 	for _, runs := range all {
 		for m, model := range collect.Models(runs[0]) {
@@ -75,7 +76,7 @@ func summariesTable(ctx context.Context, lab *study.Lab, protocol study.Protocol
 	if err != nil {
 		return chart.Table{}, err
 	}
-	table := chart.Table{Title: "Table 2. Path summaries against variance error", Header: []string{"summary"}}
+	table := chart.Table{Title: "Path summaries against variance error", Header: []string{"summary"}}
 	for _, measure := range reported.Measures {
 		table.Header = append(table.Header, measure.Name, measure.Name+"_lo", measure.Name+"_hi", "paper_"+measure.Name)
 	}
@@ -128,7 +129,7 @@ func accountingSpreads(runs []study.Outcome, s int) []any {
 
 func accountingTable(ctx context.Context, lab *study.Lab, protocol study.Protocol) (chart.Table, error) {
 	all, err := collect.Outcomes(ctx, lab, protocol, lab.Budget.StudyTasks()...)
-	table := chart.Table{Title: "Table 10. Endpoint accounting",
+	table := chart.Table{Title: "Endpoint accounting",
 		Header: []string{"dataset", "solver", "learned", "oracle_bias", "gap", "cross"}}
 	for _, runs := range all {
 		for s, findings := range runs[0].Solvers {
