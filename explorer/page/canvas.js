@@ -156,7 +156,7 @@ function sheet(width, height) {
 /** The images that have been made of a frame's pictures. Play and paint draw one frame many times. */
 let shadings = /** @type {WeakMap<Float32Array, HTMLCanvasElement>} */ (new WeakMap());
 
-/** A change of theme needs new images. */
+/** A change of theme or of step needs new images. */
 function forgetShadings() {
   shadings = new WeakMap();
 }

@@ -83,6 +83,7 @@ function writeAddress() {
 
 function readAddress() {
   pause();
+  forgetShadings();
   try {
     change(stateOf(location.hash));
   } catch (error) {
@@ -218,6 +219,7 @@ function showControls() {
  */
 function goTo(step) {
   pause();
+  forgetShadings();
   change(step > 0 ? opening(step) : { step, brush: state.brush === "time" ? "plant" : state.brush });
   scrollTo(0, 0);
 }

@@ -63,7 +63,7 @@ function numberText(value, decimals) {
 /** @param {number} share */
 function percentText(share) {
   const percent = Math.abs(100 * share);
-  return `${percent.toFixed(percent < 9.95 ? 1 : 0)}%`;
+  return `${percent.toFixed(percent < 9.95 || (percent > 99 && percent < 100) ? 1 : 0)}%`;
 }
 
 /**

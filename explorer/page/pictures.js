@@ -170,7 +170,7 @@ function drawLaw(pen, width, height, { state, frame }) {
   });
   line(pen, outline(truth), TRUTH);
   const { outside, failure } = chainOf(frame, state.show);
-  if (state.t === 0 && !failure && outside >= 0.001) {
+  if (state.t === 0 && !failure && outside >= 0.0005) {
     label(pen, `${percentText(outside)} past ±${CATALOG.reach}`, width - 1, axes.bottom + 12, "right");
   }
 }
@@ -236,10 +236,11 @@ function largest(frame, amountsOf) {
 /**
  * @param {Frame} frame
  * @param {Chain} chain
+ * @param {number} leastScale
  */
-function mapImage(frame, chain) {
+function mapImage(frame, chain, leastScale) {
   const { grid } = frame;
-  const strongest = Math.max(0.4, largest(frame, ({ map }) => map));
+  const strongest = Math.max(leastScale, largest(frame, ({ map }) => map));
   return imageOf(grid[grid.length - 1], ["adds", "removes"], (t) => {
     const { k } = locate(grid, t);
     const factor = perWidth(frame, k) / strongest;
@@ -261,7 +262,7 @@ function drawMap(pen, width, height, { state, frame }) {
 
   axes.inside(pen, () => {
     drawPaint(pen, axes, state.paint, 0.16);
-    shade(pen, axes, shown.map, () => mapImage(frame, shown));
+    shade(pen, axes, shown.map, () => mapImage(frame, shown, STEPS[state.step - 1]?.mapScale ?? 0.4));
     drawTrueBand(pen, axes, frame, 0.45);
     drawScrubber(pen, axes, state.t, 0);
   });

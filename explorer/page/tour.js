@@ -26,6 +26,15 @@ function oracleRatio(frame) {
   return chainOf(frame, "PF-ODE").oracleVariance[0] / frame.trueVariance[0];
 }
 
+/**
+ * Explains a variance that the picture of the law does not show.
+ * @param {Frame} frame
+ */
+function strays(frame) {
+  const share = chainOf(frame, "PF-ODE").outsideVariance;
+  return share > 0.2 ? ` Rare samples that fly off the picture make ${percentText(share)} of the ODE’s variance.` : "";
+}
+
 /** @param {Scene} scene */
 function plantedAnswer({ frame }) {
   if (frame.chains.some(({ failure }) => failure)) return "That much error makes a chain diverge. Undo some of it.";
@@ -52,10 +61,10 @@ const STEPS = [
     start: { brush: "time" },
     example: { x: 0.7 },
     answer({ frame }) {
-      const numbers = `Yes. Here ${endsAt(frame, "PF-ODE")} the true variance, ${endsAt(frame, "ExpInt")} and ${endsAt(frame, "EM")}.`;
+      const [em, expInt, ode] = frame.chains.map(({ solver }) => timesText(finalRatio(frame, solver)));
+      const numbers = `Yes: ${em}, ${expInt} and ${ode} the true one.`;
       if (miss(frame, "PF-ODE") > 2 * Math.max(miss(frame, "EM"), miss(frame, "ExpInt"))) {
-        const cause = chainOf(frame, "PF-ODE").outside > 0.001 ? " Its rare samples that fly off the picture count heavily." : "";
-        return `${numbers} EM and ExpInt solve an SDE, which adds noise at each step. PF-ODE adds none, and misses the most.${cause}`;
+        return `${numbers} EM and ExpInt solve an SDE, which adds noise at each step. PF-ODE adds none, and misses the most.${strays(frame)}`;
       }
       return `${numbers} At this x the ODE does not stand out. Try another.`;
     },
@@ -84,7 +93,8 @@ const STEPS = [
     answer({ state, frame }) {
       const numbers = `From T = ${state.T}, ${endsAt(frame, "PF-ODE")} and ${endsAt(frame, "EM")}.`;
       if (state.T >= scoreOf(state).trainedTo) {
-        return `No. ${numbers} The network is wrong at large t, and a longer horizon gives that error more time to act.`;
+        const cause = "The network is wrong at large t, and a longer horizon gives that error more time to act.";
+        return `No. ${numbers} ${cause}${strays(frame)}`;
       }
       if (Math.abs(oracleRatio(frame) - 1) > 0.05) {
         return `${numbers} So short a horizon has its own fault: pure noise is the wrong start there.`;
@@ -96,7 +106,8 @@ const STEPS = [
     title: "Early error",
     question: "Which solver forgets an early error?",
     instruction:
-      "The score is now the true one. Paint an error into it on the left of the plane, near the start. Your paint pushes samples outwards.",
+      "The score is now the true one, so only the steps’ own error is left. " +
+      "Paint an error on the left of the plane, near the start. Your paint pushes samples outwards.",
     control: "paint",
     start: { score: "true" },
     example: { paint: [{ mend: false, points: [[2.6, -3.5], [2.6, 3.5]] }] },
@@ -118,10 +129,11 @@ const STEPS = [
       "The network is back, and your brush now lays down the true score. The red patch shows where PF-ODE’s gap is made. Paint over it.",
     control: "paint",
     start: { brush: "mend" },
+    mapScale: 4,
     example: { paint: [{ mend: true, points: [[3.16, 4.3], [1.9, 4.3], [1.9, 2.7], [3.16, 2.7]] }] },
     answer({ frame }) {
       const numbers = `Now ${endsAt(frame, "PF-ODE")} the true variance.`;
-      if (finalRatio(frame, "PF-ODE") > 1.5) return `${numbers} The map shows what is left. Go on painting its red, up to the edge.`;
+      if (finalRatio(frame, "PF-ODE") > 1.5) return `${numbers} Go on painting over the red, from the left edge to where it fades.`;
       const cause = "It was made at large t, where this network was seldom trained, and the ODE carried it to the end.";
       return `${numbers} Most of the gap is gone. ${cause}`;
     },

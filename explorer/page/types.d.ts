@@ -85,6 +85,7 @@ interface Chain {
   /** A chain that has failed has only its paths. */
   failure: "" | "diverged" | "collapsed";
   outside: number;
+  outsideVariance: number;
   paths: Float64Array;
   mean: Float64Array;
   variance: Float64Array;
@@ -109,6 +110,8 @@ interface Step {
   start: Partial<State>;
   /** What "Show me" does. */
   example: Partial<State>;
+  /** The least amount that the map draws at full strength. A high one lets it fade as the visitor mends. */
+  mapScale?: number;
   /** It is made from the frame, so that it holds wherever the control has been put. */
   answer(scene: Scene): string;
 }

@@ -71,8 +71,9 @@ func frame(name string, input []byte) (object, error) {
 	var chains []any
 	for _, c := range f.Chains {
 		chains = append(chains, object{
-			"solver": c.Solver, "failure": c.Failure, "outside": c.Outside, "paths": doubles(c.Paths),
-			"mean": doubles(c.Mean), "variance": doubles(c.Var), "oracleVariance": doubles(c.OracleVar),
+			"solver": c.Solver, "failure": c.Failure, "outside": c.Outside, "outsideVariance": c.OutsideVar,
+			"paths": doubles(c.Paths),
+			"mean":  doubles(c.Mean), "variance": doubles(c.Var), "oracleVariance": doubles(c.OracleVar),
 			"density": singles(c.Density), "parts": doubles(c.Parts), "map": singles(c.Map),
 		})
 	}

@@ -119,6 +119,15 @@ func TestThePicturesHoldTheExactLawsAndTheParts(t *testing.T) {
 		if want := law.CDF(-explorer.Reach) + 1 - law.CDF(explorer.Reach); !(math.Abs(c.Outside-want) < 1e-4) {
 			t.Errorf("%s: %g lies outside, want %g", c.Solver, c.Outside, want)
 		}
+		var outsideVar float64
+		for j, y := range law.Y {
+			if offset := y - exact[n].Means()[0]; math.Abs(y) > explorer.Reach {
+				outsideVar += law.Weight[j] * offset * offset / exact[n].Vars()[0]
+			}
+		}
+		if !(math.Abs(c.OutsideVar-outsideVar) < 0.01) {
+			t.Errorf("%s: %g of the variance lies outside, want %g", c.Solver, c.OutsideVar, outsideVar)
+		}
 		var first float64
 		for _, value := range c.Map[state.Steps*explorer.Bins:] {
 			first += float64(value) * height

@@ -47,8 +47,8 @@ type Chain struct {
 	// Mean and Var belong to the chain on the painted score, and OracleVar to the same solver on the true score.
 	Mean, Var, OracleVar []float64
 	Density              Picture
-	// Outside is the share of the final law that lies beyond the picture.
-	Outside float64
+	// Outside and OutsideVar are the shares of the final law, and of its variance, that lie beyond the picture.
+	Outside, OutsideVar float64
 	// Parts holds each step's part of the final gap in variance, and Map the same for each unit of y.
 	// What arises beyond the picture is drawn at its edge, where paint reaches it too.
 	Parts []float64
@@ -196,7 +196,9 @@ func follow(pair mechanism.Pair) (Chain, error) {
 	}
 	for j, y := range steps[0].Y {
 		if math.Abs(y) > Reach {
+			offset := y - chain.Mean[0]
 			chain.Outside += mass[j]
+			chain.OutsideVar += mass[j] * offset * offset / chain.Var[0]
 		}
 	}
 	return chain, nil
