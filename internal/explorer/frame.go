@@ -74,7 +74,8 @@ func (e *Engine) Frame(state State) (Frame, error) {
 		return Frame{}, fmt.Errorf("the input x = %g must be from %g to %g", state.X, e.task.Min, e.task.Max)
 	}
 	if state.Steps > MaxSteps || state.Horizon > MaxHorizon {
-		return Frame{}, fmt.Errorf("K = %d and T = %g may be at most %d and %g", state.Steps, state.Horizon, MaxSteps, MaxHorizon)
+		return Frame{}, fmt.Errorf("the steps K = %d and the horizon T = %g may be at most %d and %g",
+			state.Steps, state.Horizon, MaxSteps, MaxHorizon)
 	}
 	grid, err := ou.Schedule{Horizon: state.Horizon}.Grid(state.Steps)
 	if err != nil {

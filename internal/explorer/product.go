@@ -12,7 +12,7 @@ type term struct {
 func termOf(value float32, row, width int) term { return term{value, uint32(4 * row * width)} }
 
 // apply sets out to relu(in)·matrix + bias, for a square matrix that lies row after row. The bias may be out itself.
-// Most units are off, and are skipped.
+// The units that are off are skipped.
 func (f *forward) apply(out, in, matrix, bias []float32) {
 	// Every unit is written down, and the count moves on only past those that are on. A branch on the sign would be
 	// guessed wrong too often, and in Go's WebAssembly each turn of a loop is dear.
