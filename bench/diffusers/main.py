@@ -19,7 +19,7 @@ import numpy as np
 import reference
 import torch
 from diffusers import DDIMScheduler, DDPMScheduler, DPMSolverMultistepScheduler, UniPCMultistepScheduler
-from loop import quantiles, sample, variance_error
+from loop import sample, variance_error
 from models import Denoiser, draw, fit, train_diffusion, train_flow
 from torch import Tensor, nn
 
@@ -160,8 +160,8 @@ def card() -> None:
 
 
 def speed() -> None:
-    """Times a scalar response's variances at 1,000 inputs, to a root mean square error of 0.25%."""
-    goal, steps, checked = 0.0025, 20, 4
+    """Times a scalar response's variances at 1,000 inputs. PyTorch is timed on some rows, and its time is scaled to all."""
+    goal, steps, checked = 0.0025, 20, 8
     task = Task(1)
     rows = len(task.held_x)
     save("many.csv", "x1,x2", task.held_x)
@@ -169,39 +169,52 @@ def speed() -> None:
     model = train_diffusion(task.y, task.x, training)
     export(model, "scalar.onnx", task, torch.tensor([1, 20, 300, 999]))
 
-    def variances(scheduler: Any, noise: Tensor, rows: int) -> tuple[Tensor, float]:
-        """Returns PyTorch's variances at the first rows, and the seconds that a row took. Small batches are its quickest."""
-        starts, conds = noise.repeat(rows, 1).split(4096), task.cond(slice(rows), len(noise)).split(4096)
+    def variances(scheduler: Any, noise: Tensor, weights: Tensor, some: int) -> tuple[Tensor, float]:
+        """Returns PyTorch's variances at the first rows, and the seconds that all rows would take. Small batches are its quickest."""
+        starts, conds = noise.repeat(some, 1).split(4096), task.cond(slice(some), len(noise)).split(4096)
         began = time.perf_counter()
-        y = torch.cat([sample(model, scheduler, steps, start, cond) for start, cond in zip(starts, conds, strict=True)])
-        return task.y_scale.restore(y).double().reshape(rows, -1).var(1, correction=0), (time.perf_counter() - began) / rows
+        ends = torch.cat([sample(model, scheduler, steps, start, cond) for start, cond in zip(starts, conds, strict=True)])
+        seconds = time.perf_counter() - began
+        y = task.y_scale.restore(ends).double().reshape(some, -1)
+        shares = weights.double() / weights.sum()
+        return (y - (y @ shares)[:, None]) ** 2 @ shares, seconds * rows / some
+
+    def trapezoid(nodes: int) -> tuple[Tensor, Tensor]:
+        z = torch.linspace(-6.4, 6.4, nodes)
+        return z[:, None], torch.exp(-z * z / 2)
 
     def error(found: Tensor, truth: Tensor) -> float:
         return float((found[: len(truth)] / truth - 1).square().mean().sqrt())
 
-    print(f"{torch.get_num_threads()} threads. PyTorch is timed on a few rows, and its time is scaled to {rows}.")
-    for kind in (DDIMScheduler, DDPMScheduler):
-        scheduler = kind.from_config(training.config)
+    def timed(scheduler: Any, *options: object) -> tuple[Tensor, float]:
         scheduler.save_pretrained(FOLDER / "speed")
-        command = ["scalar.onnx", "--scheduler", "speed", "--steps", steps, "--inputs", "many.csv", *task.flags]
         began = time.perf_counter()
-        ours = inspected(*command)[:, 1]
-        seconds = time.perf_counter() - began
-        if kind is DDIMScheduler:
-            truth, _ = variances(scheduler, quantiles(16_384), checked)
-            print(f"DDIM: inspect takes {seconds:.1f} s, with an error of {error(ours, truth):.3%}.")
-            count = 64
-            while error(variances(scheduler, quantiles(count), checked)[0], truth) > goal:
-                count *= 2
-            each = variances(scheduler, quantiles(count), 64)[1]
-            print(f"  PyTorch from {count} even quantiles: {each * rows:.0f} s, which is {each * rows / seconds:.0f} times as long.")
-        else:
-            again = inspected(*command, "--seed", 1)[:, 1]
-            print(f"DDPM: inspect takes {seconds:.1f} s, with an error of {error(ours, again) / 2**0.5:.3%} between seeds.")
-        count = round(2 / goal**2)  # the variance of n Gaussian samples has the relative error √(2/n)
-        found, each = variances(scheduler, torch.randn(count, 1), 1)
-        print(f"  PyTorch from {count} random samples: {each * rows:.0f} s, which is {each * rows / seconds:.0f} times as long.")
-        print(f"  At the first row the two differ by {error(ours, found):.2%}.")
+        found = inspected("scalar.onnx", "--scheduler", "speed", "--steps", steps, "--inputs", "many.csv", *task.flags, *options)
+        return found[:, 1], time.perf_counter() - began
+
+    def say(method: str, seconds: float, ours: float) -> None:
+        print(f"  PyTorch with {method}: {seconds:.1f} s, which is {seconds / ours:.1f} times as long.")
+
+    def say_random(scheduler: Any, accuracy: float, ours: float) -> None:
+        count, timed_count = round(2 / accuracy**2), 2**15  # the variance of n Gaussian samples has the relative error √(2/n)
+        _, seconds = variances(scheduler, torch.randn(timed_count, 1), torch.ones(timed_count), 1)
+        say(f"{count} random samples", seconds * count / timed_count, ours)
+
+    print(f"{torch.get_num_threads()} threads. Errors are root mean squares over rows, and the goal is {goal:.2%}.")
+    ddim = DDIMScheduler.from_config(training.config)
+    found, ours = timed(ddim)
+    truth, _ = variances(ddim, *trapezoid(2049), checked)
+    print(f"DDIM: inspect takes {ours:.1f} s, with an error of {error(found, truth):.3%}.")
+    say_random(ddim, goal, ours)
+    nodes = 17
+    while error(variances(ddim, *trapezoid(nodes), checked)[0], truth) > goal:
+        nodes = 2 * nodes - 1
+    say(f"inspect's own trapezoid rule, at {nodes} nodes", variances(ddim, *trapezoid(nodes), rows)[1], ours)
+
+    found, ours = timed(training)
+    accuracy = error(found, timed(training, "--seed", 1)[0]) / 2**0.5
+    print(f"DDPM: inspect takes {ours:.1f} s, with an error of {accuracy:.3%} between seeds.")
+    say_random(training, max(goal, accuracy), ours)
 
 
 if __name__ == "__main__":

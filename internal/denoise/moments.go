@@ -122,26 +122,31 @@ const (
 	// groups is the number of independent groups of balanced samples. Their spread gives the standard error.
 	groups       = 6
 	samplingGoal = 2.5e-3
-	// vectorSamples is the most samples of a round over all inputs, where each sample needs the network itself at every step.
-	vectorSamples = 1 << 20
+	// A round takes at most this many samples times steps, over all its inputs.
+	// A vector's sample costs far more than a scalar's, because it needs the network itself.
+	scalarWork, vectorWork = 1e9, 2e7
 )
 
-// groupSizes returns those of each round. They are Fibonacci numbers, on which the golden stride is at its best.
-func groupSizes(dim, inputs int) []int {
-	sizes := []int{987, 4181, 17711}
-	sizes = slices.DeleteFunc(sizes, func(size int) bool { return dim > 1 && inputs*groups*size > vectorSamples })
-	if len(sizes) == 0 {
-		return []int{233}
-	}
-	return sizes
-}
+// groupSizes are those of each round. They are Fibonacci numbers, on which the golden stride is at its best.
+// leastGroup serves if even the first is too much work.
+var groupSizes = []int{987, 4181, 17711}
+
+const leastGroup = 233
 
 func (m model) bySampling(ctx context.Context, inputs int, seed uint64) ([]Moments, error) {
+	work := scalarWork
+	if m.network.Dim() > 1 {
+		work = vectorWork
+	}
 	moments := make([]Moments, inputs)
 	open := indices(inputs)
-	for _, size := range groupSizes(m.network.Dim(), inputs) {
-		if len(open) == 0 {
+	for round, size := range groupSizes {
+		tooMuch := float64(len(open))*float64(groups*size*len(m.asked)) > work
+		if len(open) == 0 || tooMuch && round > 0 {
 			break
+		}
+		if tooMuch {
+			size = leastGroup
 		}
 		quantiles := normalQuantiles(size)
 		err := m.inBatches(ctx, open, groups*size, func(ctx context.Context, b batch) error {

@@ -116,7 +116,8 @@ func (s *search) try(ctx context.Context, neighbour Reading) {
 		}
 		lead = c.leadOver(s.given)
 	}
-	supported := lead > decisive
+	// Among the many neighbours with two changes, one may suit the rows by chance, so those must do without them.
+	supported := lead > decisive && len(c.Changes) == 1
 	if lead < -decisive || !supported && !s.given.isLarge() {
 		return
 	}
@@ -183,7 +184,7 @@ func (s *search) misfit() Misfit {
 			stat.Mean(s.given.losses, nil), stat.Mean(first.losses, nil))
 	}
 	for _, c := range best[:min(3, len(best))] {
-		m.Options = append(m.Options, strings.Join(c.Changes, " "))
+		m.Options = append(m.Options, strings.Join(c.Changes, " and "))
 	}
 	return m
 }

@@ -139,7 +139,8 @@ func fitSlope(x, y []float64) slope {
 	residuals := denoise.Sum(1, y, -value, x)
 	n := float64(len(x))
 	influences := floats.MulTo(make([]float64, len(x)), x, residuals)
-	return slope{value: value, err: floats.Norm(influences, 2) / size * math.Sqrt(n/(n-2)), residualSD: floats.Norm(residuals, 2) / math.Sqrt(n-2)}
+	err := floats.Norm(influences, 2) / size * math.Sqrt(n/(n-2))
+	return slope{value: value, err: err, residualSD: floats.Norm(residuals, 2) / math.Sqrt(n-2)}
 }
 
 // admits says that the slope does not rule out a factor. One that could not be fitted rules out none.

@@ -184,7 +184,7 @@ func TestAWrongDescriptionIsNamed(t *testing.T) {
 		{"vp noise 1000", "vp noise 1", "--time-scale 1000", true},
 		{"vp noise 1", "vp noise 1000", "--time-scale 1", false},
 		{"vp noise 100", "vp noise 1000", "--time-scale 100", false},
-		{"cfm velocity 1000", "flow velocity 1", "--process cfm --time-scale 1000", false},
+		{"cfm velocity 1000", "flow velocity 1", "--process cfm and --time-scale 1000", false},
 		{"linear v_prediction 1", "linear epsilon 1", `"prediction_type": "v_prediction"`, true},
 		{"squaredcos_cap_v2 epsilon 1", "linear epsilon 1", `"beta_schedule": "squaredcos_cap_v2"`, false},
 		{"linear epsilon 0.001", "linear epsilon 1", "--time-scale 0.001", false},

@@ -74,7 +74,8 @@ func (n *network) readDescription() error {
 	default:
 		return o.refuse("is only for a --scheduler of DDIM", "eta")
 	}
-	if err := o.refuse("does not go with --scheduler, whose file describes the sampler", slices.Concat(gridFlags, solverFlags)...); err != nil {
+	described := slices.Concat(gridFlags, solverFlags)
+	if err := o.refuse("does not go with --scheduler, whose file describes the sampler", described...); err != nil {
 		return err
 	}
 	settings, err := scheduler.Read(o.Scheduler)
@@ -141,7 +142,8 @@ func (n *network) checkWholeTime(ctx context.Context) error {
 		return mistakef("the model's time %q is a whole number, and would be at most %.3g: give the number of timesteps in training, "+
 			"as in --time-scale 1000, or give --scheduler", n.file.Names().Time, largest)
 	case rounding > 1e-3:
-		progress.Notify(ctx, fmt.Sprintf("The model's time %q is a whole number, so the sampler's times are rounded for it.", n.file.Names().Time))
+		progress.Notify(ctx, fmt.Sprintf("The model's time %q is a whole number, so the sampler's times are rounded for it.",
+			n.file.Names().Time))
 	}
 	return nil
 }
@@ -159,7 +161,8 @@ func (n *network) sayAssumptions(ctx context.Context) {
 	say(n.scheduler != nil && !o.Given("steps"), "A scheduler's file does not hold the number of steps, so this takes %d. "+
 		"Give your own with --steps.", o.Steps)
 	say(len(names.X) == 0, "The model has no input for x, so every row gets the same law.")
-	say(len(names.X) > 1 && o.Names.X == nil, "The columns of x go to the model's inputs %q in turn. --x-name changes their order.", names.X)
+	say(len(names.X) > 1 && o.Names.X == nil, "The columns of x go to the model's inputs %q in turn. --x-name changes their order.",
+		names.X)
 	say(n.file.FixedRows() > 0 && n.file.FixedRows() < 64, "The model was exported for %d rows at a time. "+
 		"With a dynamic first axis it would run faster.", n.file.FixedRows())
 }

@@ -130,8 +130,9 @@ func TestEachInputGetsItsOwnValues(t *testing.T) {
 		graph   []message
 		x, want []float64
 	}{
-		"any order":       {17, []message{columns("x", "y", "t"), affine("t", "y", "x")}, []float64{1}, []float64{25}},
-		"diffusers":       {17, []message{columns("sample", "timestep", "cond"), affine("timestep", "sample", "cond")}, []float64{1}, []float64{25}},
+		"any order": {17, []message{columns("x", "y", "t"), affine("t", "y", "x")}, []float64{1}, []float64{25}},
+		"diffusers": {17, []message{columns("sample", "timestep", "cond"), affine("timestep", "sample", "cond")},
+			[]float64{1}, []float64{25}},
 		"x as the sample": {17, []message{columns("t", "x", "context"), affine("t", "x", "context")}, []float64{1}, []float64{25}},
 		"y as the input":  {17, []message{columns("x_t", "time", "y"), affine("time", "x_t", "y")}, []float64{1}, []float64{25}},
 		"no x":            {17, []message{columns("t", "x"), node("out = Mul x t")}, []float64{1}, []float64{26}},
@@ -163,14 +164,16 @@ func TestEachInputGetsItsOwnValues(t *testing.T) {
 func TestAModelThatCannotBeRunIsNamed(t *testing.T) {
 	out := output("out", rows, 1)
 	for cause, graph := range map[string][]message{
-		"the time with --t-name":  {input("a", rows, 1), input("b", rows, 1), out, node("out = Add a b")},
-		"response with --y-name":  {input("t", rows), input("a", rows, 1), input("b", rows, 1), out, node("out = Add a b")},
-		"has 2 numbers a row":     {input("t", rows), input("sample", rows, 1), output("out", rows, 2), node("out = Concat sample sample", wholeAttribute("axis", 1))},
-		"takes whole numbers":     {input("t", rows), input("y", rows, 1), port(11, "label", int64Type, rows), out, node("out = Neg y")},
-		"export the model in":     {input("t", rows), port(11, "y", float16Type, rows, 1), out, node("out = Cast y", wholeAttribute("to", 1))},
-		"take the length 3":       {input("t", rows), input("y", rows, 1), input("x", rows, 3), out, node("out = Neg y")},
-		"call model.eval() befor": {usual, out, node("out = RandomNormalLike y")},
-		"two different outputs":   {usual, out, node("mean = ReduceMean y"), node("out = Sub y mean")},
+		"the time with --t-name": {input("a", rows, 1), input("b", rows, 1), out, node("out = Add a b")},
+		"response with --y-name": {input("t", rows), input("a", rows, 1), input("b", rows, 1), out, node("out = Add a b")},
+		"has 2 numbers a row": {input("t", rows), input("sample", rows, 1), output("out", rows, 2),
+			node("out = Concat sample sample", wholeAttribute("axis", 1))},
+		"takes whole numbers": {input("t", rows), input("y", rows, 1), port(11, "label", int64Type, rows), out, node("out = Neg y")},
+		"export the model in": {input("t", rows), port(11, "y", float16Type, rows, 1), out,
+			node("out = Cast y", wholeAttribute("to", 1))},
+		"take the length 3":     {input("t", rows), input("y", rows, 1), input("x", rows, 3), out, node("out = Neg y")},
+		"call model.eval()":     {usual, out, node("out = RandomNormalLike y")},
+		"two different outputs": {usual, out, node("mean = ReduceMean y"), node("out = Sub y mean")},
 	} {
 		if _, err := run(model(t, 17, graph...), onnx.Names{}, 0.5); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want %q", err, cause)

@@ -125,6 +125,9 @@ func (c *config) set(name string, value any) error {
 	if strings.HasPrefix(name, "_") || slices.Contains(inert, name) {
 		return nil
 	}
+	if value == nil {
+		_ = c.set(name, false) // Python reads None as false, and any other kind of setting keeps its default
+	}
 	text, err := json.Marshal(map[string]any{name: value})
 	if err != nil {
 		return fmt.Errorf("%q has the value %v, which JSON cannot hold", name, value)

@@ -130,7 +130,8 @@ func (s Scheduler) checkLevels(levels []denoise.Level) error {
 			return errors.New(`the first timestep is pure noise, where "prediction_type": "epsilon" says nothing about the data: ` +
 				"rescale_betas_zero_snr needs a model that predicts v or the sample")
 		case !(at.Alpha >= 0 && at.Sigma > 0):
-			return fmt.Errorf("the timestep %g has α = %.3g and σ = %.3g: check the betas, sigma_min and sigma_max", at.Time, at.Alpha, at.Sigma)
+			return fmt.Errorf("the timestep %g has α = %.3g and σ = %.3g: check the betas, sigma_min and sigma_max",
+				at.Time, at.Alpha, at.Sigma)
 		case k > 1 && s.is(DPMSolver, UniPC) && !(denoise.Ratio(at) > denoise.Ratio(levels[k-1])):
 			return fmt.Errorf("the timestep %g comes twice, or has less noise than the next: take fewer steps", at.Time)
 		}

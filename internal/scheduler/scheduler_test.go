@@ -115,7 +115,8 @@ func TestWhatIsNotSupportedIsRefusedByName(t *testing.T) {
 		{scheduler.UniPC, `"lower_order_final": false`, 10, "lower_order_final"},
 		{scheduler.FlowEuler, `"use_dynamic_shifting": true`, 10, "use_dynamic_shifting"},
 	} {
-		settings, err := read(t, "{\"_diffusers_version\": \"0.35.2\",\n"+strings.TrimPrefix(c.settings+`, "_class_name": "`+c.class+`"}`, ","))
+		rest := strings.TrimPrefix(c.settings+`, "_class_name": "`+c.class+`"}`, ",")
+		settings, err := read(t, "{\"_diffusers_version\": \"0.35.2\",\n"+rest)
 		if err == nil {
 			_, err = must(scheduler.New(settings)).Plan(c.steps)
 		}
@@ -145,8 +146,18 @@ func TestAFileGivesOneResultHoweverItWasSaved(t *testing.T) {
 	}
 }
 
+func TestNullTurnsASwitchOff(t *testing.T) {
+	with := func(clip any) float64 {
+		return variance(t, must(scheduler.New(map[string]any{"_class_name": scheduler.DDIM, "clip_sample": clip})))
+	}
+	if with(nil) != with(false) || with(nil) == with(true) {
+		t.Errorf("null gives %g, false %g and true %g", with(nil), with(false), with(true))
+	}
+}
+
 func TestAVariantIsWhatItsLinesGiveInTheFile(t *testing.T) {
-	for _, class := range []string{scheduler.DDPM, scheduler.DDIM, scheduler.DPMSolver, scheduler.UniPC, scheduler.Euler, scheduler.FlowEuler} {
+	classes := []string{scheduler.DDPM, scheduler.DDIM, scheduler.DPMSolver, scheduler.UniPC, scheduler.Euler, scheduler.FlowEuler}
+	for _, class := range classes {
 		own := must(scheduler.New(map[string]any{"_class_name": class}))
 		if len(own.Variants()) < 2 {
 			t.Errorf("%s has %d variants", class, len(own.Variants()))

@@ -2,6 +2,7 @@ package adapt
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -11,6 +12,7 @@ import (
 	"github.com/gomlx/gomlx/pkg/core/graph"
 
 	"github.com/varpath/varpath/internal/engine"
+	"github.com/varpath/varpath/internal/scorefile"
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/ou"
 )
@@ -32,6 +34,22 @@ const (
 	MaxTableValues = 1 << 22
 	MaxTableYs     = 4096
 )
+
+// ReadTable reads a Table.
+//
+// A file named *.npz has the arrays t, y, x and score. x has a row or a number for each input, and score is indexed by x, t and y.
+// Any other is read as "varpath fit" reads a table, such as CSV. It has a row for each point of the grid, in any order,
+// with the columns t, y, score, and x or else x1, x2 and so on. Other columns are ignored.
+func ReadTable(ctx context.Context, path string) (Table, error) {
+	grid, err := scorefile.Read(ctx, path, MaxTableValues)
+	if err != nil {
+		return Table{}, err
+	}
+	if err := Table(grid).validate(); err != nil {
+		return Table{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return Table(grid), nil
+}
 
 // Score returns the table as a score, in single precision.
 func (tb Table) Score() (ou.Score, error) {

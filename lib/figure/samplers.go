@@ -41,8 +41,8 @@ func samplerCosts(ctx context.Context, lab *study.Lab, score study.Variant) ([][
 	}
 	if len(b.Solvers) == 0 {
 		on := process.VE
-		chains.Solvers = []solver.Solver{solver.Euler(on), solver.Heun(on), solver.Midpoint(on), solver.LMS(on), solver.DPMPP2M, solver.UniPC,
-			solver.EulerAncestral(on), solver.DPMPP2MSDE, solver.Churn(on, 4), solver.DPM2}
+		chains.Solvers = []solver.Solver{solver.Euler(on), solver.Heun(on), solver.Midpoint(on), solver.LMS(on),
+			solver.DPMPP2M, solver.UniPC, solver.EulerAncestral(on), solver.DPMPP2MSDE, solver.Churn(on, 4), solver.DPM2}
 	}
 	var settings costSettings
 	limit := max(minEvaluations, chains.Grid.Steps())
