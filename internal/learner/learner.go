@@ -21,9 +21,7 @@ type Data struct {
 	Effort float64
 	Seed   uint64
 	// Group, if it is set, numbers from 0 the groups of rows that are held out together.
-	// InOrder says that they follow each other in time, so that each fold is one stretch.
-	Group   []int
-	InOrder bool
+	Group []int
 }
 
 // Groups returns the number of units that can be held out.
@@ -61,11 +59,9 @@ func (d Data) random(stream, index int) *rand.Rand { return seed.New(d.Seed, see
 
 // foldOf deals the groups into folds.
 func (d Data) foldOf() []int {
-	fold, groups := d.Places(d.random(foldStream, 0)), d.Groups()
+	fold := d.Places(d.random(foldStream, 0))
 	for i := range fold {
-		if fold[i] %= folds; d.InOrder {
-			fold[i] = d.Group[i] * folds / groups
-		}
+		fold[i] %= folds
 	}
 	return fold
 }

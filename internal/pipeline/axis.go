@@ -2,11 +2,10 @@ package pipeline
 
 import (
 	"errors"
-	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"sort"
+	"strconv"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
@@ -21,8 +20,13 @@ type axis struct {
 	Warp warp `json:"warp"`
 	// Atoms are in increasing order.
 	Atoms []atom `json:"atoms,omitempty"`
-	// Discrete says that the cells cover the line.
+	// Discrete says that the atoms' cells cover the line.
 	Discrete bool `json:"discrete,omitempty"`
+	// Step, if it is set, is the distance between the values of a count or the like. Each has a cell, whether or not it is an atom.
+	// Origin is one of them.
+	Step   float64     `json:"step,omitempty"`
+	Origin float64     `json:"origin,omitempty"`
+	Soft   []softLimit `json:"soft,omitempty"`
 	// Reach, if it is set, is the normal score past which a law's mean and variance do not follow its tails.
 	Reach float64 `json:"reach,omitempty"`
 }
@@ -38,94 +42,95 @@ type atom struct {
 }
 
 const (
-	// A discrete target has at most maxLevels values, and few rows whose value is on no other row.
-	maxLevels, maxSingletonShare = 40, 0.05
-	// Any other target's atoms are on at least this many rows, and this share of them.
+	// A target with more values than maxLevels has a density, unless it is a count.
+	maxLevels = 40
+	// Its atoms are on at least this many rows, and this share of them.
 	minAtomRows, minAtomShare = 4, 0.05
 	// unbounded stands for the end of the line. JSON has no infinity.
 	unbounded = 1e300
 )
 
 func newAxis(y []float64) axis {
-	a := axis{Warp: newWarp(y)}
-	values, counts := tabulate(y)
-	singletons := 0.0
-	for _, count := range counts {
-		if count == 1 {
-			singletons++
-		}
-	}
-	n, last := float64(len(y)), len(values)-1
-	a.Discrete = len(values) <= maxLevels && singletons <= maxSingletonShare*n && float64(len(values)) <= n/3
-	shift := 0.0
-	for k, value := range values {
-		isEnd := k == 0 || k == last
-		common := counts[k] >= max(minAtomRows, minAtomShare*n)
-		if !a.Discrete && (!common || !isEnd && !standsOut(counts, k)) {
-			continue
-		}
-		room := 0.0
-		if !a.Discrete && !isEnd {
-			room = 2.5 * counts[k] / n // as dense as the middle of a standard normal law
-		}
-		v := a.Warp.apply(value)
-		cell := atom{Value: value, Low: -unbounded, Middle: v + shift + room/2, High: unbounded, Shift: shift + room}
-		if k > 0 {
-			cell.Low = (a.Warp.apply(values[k-1])+v)/2 + shift
-		}
-		if shift += room; k < last {
-			cell.High = (v+a.Warp.apply(values[k+1]))/2 + shift
-		}
-		a.Atoms = append(a.Atoms, cell)
-	}
+	a, n := axis{Warp: newWarp(y)}, float64(len(y))
 	// Undoing a strong warp blows up tails that no row has vouched for, and they would decide the moments.
 	if a.heavy() {
 		a.Reach = -mathext.NormalQuantile(0.5 / n)
 	}
-	// An amount that comes near zero and never passes it is taken to stop there.
-	if len(y) >= 50 && values[0] >= 0 && a.Warp.apply(values[0])-a.Warp.apply(0) < 0.5 {
-		a.stop(0, math.Inf(1))
+	values, counts := tabulate(y)
+	last, few := len(values)-1, len(values) <= maxLevels
+	var spikes []int
+	for k, count := range counts {
+		if count >= max(minAtomRows, minAtomShare*n) && (standsOut(counts, k) || values[k] == 0 && k == 0) {
+			spikes = append(spikes, k)
+		}
+	}
+	step := stepOf(values)
+	repeated := 4*float64(floats.Count(func(count float64) bool { return count == 1 }, counts)) <= n-slices.Max(counts)
+	isCount := step == 1 && values[0] >= 0 && !slices.ContainsFunc(spikes, func(k int) bool { return 0 < k && k < last })
+	hasHoles := step == 0 || values[last]-values[0] > (float64(last)+0.5)*step
+	switch {
+	// Yes or no, or a list of values such as tariffs: the rows pile on each, and none lies between.
+	case last == 1 || few && hasHoles && slices.Min(counts) >= minGroups:
+		a.Discrete = true
+		a.cover(values)
+	case repeated && step > 0 && (few || isCount):
+		a.Step, a.Origin = step, values[0]
+		a.stop(values[0], -1)
+		a.stop(values[last], 1)
+	default:
+		for _, k := range spikes {
+			a.addSpike(values[k], counts[k]/n, k == 0, k == last)
+		}
 	}
 	return a
 }
 
-func (a axis) heavy() bool { return a.Warp.High-a.Warp.Low > 1.5 }
-
-var (
-	shareName   = regexp.MustCompile(`(?i)(^|[^\pL])(share|proportion|prop|fraction|frac|probability|prob)($|[^\pL])`)
-	percentName = regexp.MustCompile(`(?i)percent|(^|[^\pL])pct($|[^\pL])|%`)
-)
-
-// bound stops the axis at given bounds. Without any, it finds a proportion or a percentage by its name, or by
-// values that crowd up to 1 or 100 and never pass it.
-func (a *axis) bound(name string, y, given []float64) {
-	if given != nil {
-		a.Atoms = slices.DeleteFunc(a.Atoms, atom.isBound)
-		a.stop(given[0], given[1])
-		return
+// stepOf returns the least distance between increasing values if all distances are multiples of it, and else 0.
+func stepOf(values []float64) float64 {
+	step := math.Inf(1)
+	for k, value := range values[1:] {
+		step = min(step, value-values[k])
 	}
-	for _, whole := range []float64{1, 100} {
-		near := float64(floats.Count(func(v float64) bool { return v > 0.95*whole }, y))
-		named := percentName.MatchString(name) && (whole == 100) == (slices.Max(y) > 1) || whole == 1 && shareName.MatchString(name)
-		if slices.Min(y) >= 0 && slices.Max(y) <= whole && (named || near >= max(4, 0.02*float64(len(y)))) {
-			a.stop(0, whole)
-			return
+	for _, value := range values {
+		if steps := (value - values[0]) / step; math.Abs(steps-math.Round(steps)) > 1e-6 || steps > 1e6 {
+			return 0
 		}
 	}
+	return decimal(step)
 }
 
-// stop gives all that lies past each finite bound to the bound itself, unless a much repeated value ends the axis already.
-func (a *axis) stop(low, high float64) {
-	if u := a.Warp.apply(low); low > math.Inf(-1) && (len(a.Atoms) == 0 || a.Atoms[0].Low != -unbounded) {
-		a.Atoms = slices.Insert(a.Atoms, 0, atom{Value: low, Low: -unbounded, Middle: u, High: u})
-	}
-	if n := len(a.Atoms); high < math.Inf(1) && (n == 0 || a.Atoms[n-1].High != unbounded) {
-		u := a.Warp.apply(high) + a.shiftBefore(n)
-		a.Atoms = append(a.Atoms, atom{Value: high, Low: u, Middle: u, High: unbounded, Shift: a.shiftBefore(n)})
+// decimal removes the error that arithmetic adds to a number such as 0.3.
+func decimal(value float64) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', 14, 64), 64)
+	return rounded
+}
+
+// cover shares the whole line among some values.
+func (a *axis) cover(values []float64) {
+	for k, value := range values {
+		cell := atom{Value: value, Low: -unbounded, Middle: a.Warp.apply(value), High: unbounded}
+		if k > 0 {
+			cell.Low = (a.Atoms[k-1].Middle + cell.Middle) / 2
+			a.Atoms[k-1].High = cell.Low
+		}
+		a.Atoms = append(a.Atoms, cell)
 	}
 }
 
-func (c atom) isBound() bool { return c.Middle == c.Low || c.Middle == c.High }
+// addSpike gives a cell to a value above all the atoms so far, which is on some share of the rows. No other value loses its place.
+func (a *axis) addSpike(value, share float64, least, greatest bool) {
+	switch {
+	case least:
+		a.stop(value, -1)
+	case greatest:
+		a.stop(value, 1)
+	default:
+		low, room := a.edge(value, 0), 2.5*share // as dense as the middle of a standard normal law
+		a.Atoms = append(a.Atoms, atom{value, low, low + room/2, low + room, a.shiftBefore(len(a.Atoms)) + room})
+	}
+}
+
+func (a axis) heavy() bool { return a.Warp.High-a.Warp.Low > 1.5 }
 
 // tabulate returns the distinct values in increasing order, and how often each occurs.
 func tabulate(y []float64) (values, counts []float64) {
@@ -156,6 +161,10 @@ func (a axis) place(y float64) atom {
 			return cell
 		}
 	}
+	if a.Step > 0 {
+		y = a.nearestStep(y)
+		return atom{Value: y, Low: a.edge(y, -1), Middle: a.edge(y, 0), High: a.edge(y, 1)}
+	}
 	return atom{Value: y, Low: u, Middle: u, High: u}
 }
 
@@ -165,7 +174,21 @@ func (a axis) value(u float64) float64 {
 	if k < len(a.Atoms) && a.Atoms[k].Low <= u {
 		return a.Atoms[k].Value
 	}
-	return a.Warp.undo(u - a.shiftBefore(k))
+	return a.nearestStep(a.Warp.undo(u - a.shiftBefore(k)))
+}
+
+func (a axis) nearestStep(y float64) float64 {
+	if a.Step == 0 {
+		return y
+	}
+	y = a.Origin + a.Step*math.Round((y-a.Origin)/a.Step)
+	if math.Abs(y) < 1e-6*a.Step {
+		return 0
+	}
+	if y == math.Trunc(y) {
+		return y
+	}
+	return decimal(y)
 }
 
 func (a axis) shiftBefore(k int) float64 {
@@ -177,35 +200,35 @@ func (a axis) shiftBefore(k int) float64 {
 
 func (c atom) isCell() bool { return c.Low < c.High }
 
-// notices says how the axis departs from a plain continuous target.
-func (a axis) notices(name string, y []float64) (notices []string) {
+// describe says how the axis departs from a plain continuous target: first of several targets, then of this one.
+func (a axis) describe(say func(ofMany, format string, args ...any)) {
 	if a.Discrete {
-		return []string{fmt.Sprintf("The target %q takes only %d values, so its quantiles and samples will be among them.",
-			name, len(a.Atoms))}
+		say("take only a few values, and are predicted among them.",
+			"takes only %d values, so its quantiles and samples will be among them.", len(a.Atoms))
+		return
+	}
+	if a.Step > 0 {
+		say("move in steps, and are predicted in them.", "moves in steps of %g, and so will its quantiles and samples.", a.Step)
 	}
 	for _, cell := range a.Atoms {
-		if cell.Value == 0 && cell.High == cell.Middle {
-			notices = append(notices, fmt.Sprintf("The target %q is never negative, so its predictions will not be negative either. "+
-				"The bounds option can change that.", name))
-		} else if cell.isBound() {
-			notices = append(notices, fmt.Sprintf("The predictions of %q will not pass %g. The bounds option can change that.", name,
-				cell.Value))
+		if cell.Low == -unbounded || cell.High == unbounded {
+			say("have a limit that their predictions will not pass.", "has a limit, so its predictions will not pass %g.", cell.Value)
 		} else {
-			notices = append(notices, fmt.Sprintf(
-				"The target %q is often exactly %g, so that value gets a probability of its own.", name, cell.Value))
+			say("often take one value, which gets a probability of its own.",
+				"is often exactly %g, so that value gets a probability of its own.", cell.Value)
 		}
 	}
 	if a.heavy() {
-		notices = append(notices, fmt.Sprintf(
-			"The target %q has heavy tails (from %g to %g), so it is fitted on a scale that pulls them in.",
-			name, slices.Min(y), slices.Max(y)))
+		say("have heavy tails, and are fitted on a scale that pulls them in.", "has heavy tails, so it is fitted on a scale that pulls them in.")
 	}
-	return notices
 }
 
 func (a axis) validate() error {
 	if a.Discrete && (len(a.Atoms) == 0 || a.Atoms[0].Low != -unbounded) {
 		return errors.New("a discrete target lacks some of its values")
+	}
+	if a.Step < 0 {
+		return errors.New("a target's step is negative")
 	}
 	for k, cell := range a.Atoms {
 		if !(cell.Low <= cell.High) || k > 0 && !(a.Atoms[k-1].Value < cell.Value && a.Atoms[k-1].High <= cell.Low) {

@@ -86,8 +86,8 @@ func (b *blend) guessAt(x []float64, base basePrediction) logistic {
 }
 
 // fitBlend fits the coefficients twice: the errors of the first fit are a predictor for the second.
-// It also returns each training row's held-out guess.
-func fitBlend(ctx context.Context, d learner.Data, places []atom, heldOut []basePrediction) (*blend, []logistic, error) {
+// It also returns each training row's held-out guess. The freedom is the number of coefficients that can suit themselves to the groups.
+func fitBlend(ctx context.Context, d learner.Data, places []atom, heldOut []basePrediction, freedom float64) (*blend, []logistic, error) {
 	b, n := &blend{Unit: math.Inf(1)}, float64(len(heldOut))
 	var errs [learners]float64
 	for i, base := range heldOut {
@@ -132,28 +132,8 @@ func fitBlend(ctx context.Context, d learner.Data, places []atom, heldOut []base
 		guesses[i] = b.guess(base)
 	}
 	// Fitted coefficients suit their own rows a little better than new ones.
-	if !d.InOrder {
-		n = float64(d.Groups())
-	}
-	b.Coefficients[logScale] += math.Log1p(coefficients / n)
+	b.Coefficients[logScale] += math.Log1p(freedom / float64(d.Groups()))
 	return b, guesses, ctx.Err()
-}
-
-// widenForLatest scales the guesses to the errors on the latest fifth of the rows, if those are larger.
-// Only they were predicted from the past alone, as new rows will be.
-func (b *blend) widenForLatest(d learner.Data, guesses []logistic) {
-	var latest, earlier []float64
-	groups := d.Groups()
-	for i, guess := range guesses {
-		if size := math.Abs(d.Y[i]-guess.centre) / guess.scale; d.Group[i]*5/groups == 4 {
-			latest = append(latest, size)
-		} else {
-			earlier = append(earlier, size)
-		}
-	}
-	if factor := stat.Mean(latest, nil) / stat.Mean(slices.Concat(earlier, latest), nil); factor > 1 {
-		b.Coefficients[logScale] += math.Log(factor)
-	}
 }
 
 // maximize moves the coefficients to the peak of their posterior, under a prior that is centred on start.

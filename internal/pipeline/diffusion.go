@@ -47,6 +47,15 @@ type heldOutTarget struct {
 	shape   *shape
 }
 
+// middles returns what the learners aim at.
+func (t heldOutTarget) middles() []float64 {
+	middles := make([]float64, len(t.places))
+	for i, at := range t.places {
+		middles[i] = at.Middle
+	}
+	return middles
+}
+
 // fitDiffusion trains a network on four fifths of the rows, and stops it on the rest.
 func fitDiffusion(ctx context.Context, d learner.Data, targets []heldOutTarget, name string, work *workspace) (*scorenet.Network, error) {
 	x, n, random := d.X, len(d.X), seed.New(d.Seed, seed.Example, -1, 0)
@@ -59,11 +68,7 @@ func fitDiffusion(ctx context.Context, d learner.Data, targets []heldOutTarget, 
 	}
 	// A small table is repeated, with fresh draws within cells and a blur that fades as rows are added.
 	// The blur keeps N(0, 1) as it is, and keeps the network from learning single rows.
-	units := d.Groups()
-	if d.InOrder {
-		units = n
-	}
-	blur := min(0.9, 2.5/math.Sqrt(float64(units)))
+	blur := min(0.9, 2.5/math.Sqrt(float64(d.Groups())))
 	examples := func(rows []int, wanted int) (set dataset.Set) {
 		for range max(1, min(wanted, maxExampleCells/len(x[0]))/len(rows)) {
 			for _, i := range rows {
@@ -93,14 +98,11 @@ func fitDiffusion(ctx context.Context, d learner.Data, targets []heldOutTarget, 
 	})
 }
 
-// splitRows holds out whole groups: the latest if they are in order.
+// splitRows holds out whole groups.
 func splitRows(d learner.Data, random *rand.Rand) (train, validation []int) {
 	groups := d.Groups()
 	out := max(1, min(groups/5, validationExamples*groups/len(d.X)))
 	for i, place := range d.Places(random) {
-		if d.InOrder {
-			place = groups - 1 - d.Group[i]
-		}
 		if place < out {
 			validation = append(validation, i)
 		} else {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 )
 
@@ -15,14 +16,16 @@ import (
 // Gzip's checksum catches a file that is cut short or damaged.
 const (
 	magic = "varpath model "
+	// FileVersion is the version that is written. All up to it are read.
+	FileVersion = 3
 	// maxModelBytes bounds a file, both packed and unpacked.
 	maxModelBytes = 512 << 20
 )
 
 var errTooLarge = fmt.Errorf("the model is larger than the limit of %d MiB", maxModelBytes>>20)
 
-// Encode returns the contents of a model file.
-func (m *Model) Encode(version int) ([]byte, error) {
+// Marshal returns the contents of a model file.
+func (m *Model) Marshal() ([]byte, error) {
 	text, err := json.Marshal(m)
 	if err != nil {
 		return nil, err
@@ -30,7 +33,7 @@ func (m *Model) Encode(version int) ([]byte, error) {
 	if len(text) > maxModelBytes {
 		return nil, errTooLarge
 	}
-	file := bytes.NewBufferString(magic + strconv.Itoa(version) + "\n")
+	file := bytes.NewBufferString(magic + strconv.Itoa(FileVersion) + "\n")
 	packer := gzip.NewWriter(file)
 	_, err = packer.Write(text)
 	err = errors.Join(err, packer.Close())
@@ -38,8 +41,8 @@ func (m *Model) Encode(version int) ([]byte, error) {
 }
 
 // Decode reads a model file of any version up to the newest.
-func Decode(r io.Reader, newest int) (Model, error) {
-	if err := readVersion(r, newest); err != nil {
+func Decode(r io.Reader) (Model, error) {
+	if err := readVersion(r); err != nil {
 		return Model{}, err
 	}
 	damaged := func(cause error) error {
@@ -70,7 +73,7 @@ func Decode(r io.Reader, newest int) (Model, error) {
 }
 
 // readVersion reads the first line, and no further.
-func readVersion(r io.Reader, newest int) error {
+func readVersion(r io.Reader) error {
 	var line []byte
 	for next := []byte{0}; len(line) < len(magic)+10 && next[0] != '\n'; line = append(line, next[0]) {
 		if _, err := io.ReadFull(r, next); errors.Is(err, io.EOF) {
@@ -86,8 +89,8 @@ func readVersion(r io.Reader, newest int) error {
 	switch version, err := strconv.Atoi(string(number)); {
 	case !isModel || err != nil || version < 1:
 		return errors.New(`this is not a model file: "varpath fit" writes one`)
-	case version > newest:
-		return fmt.Errorf("the model file has version %d, and this varpath reads up to %d: use a newer varpath", version, newest)
+	case version > FileVersion:
+		return fmt.Errorf("the model file has version %d, and this varpath reads up to %d: use a newer varpath", version, FileVersion)
 	}
 	return nil
 }
@@ -107,20 +110,34 @@ func (m *Model) validate() error {
 	for _, w := range m.Inputs {
 		err = cmp.Or(err, w.validate())
 	}
-	for _, g := range m.Targets {
-		err = cmp.Or(err, g.Axis.validate(), g.Means.validate(inputs), g.Blend.validate(inputs),
-			validateDiffusion(g.Diffusion, inputs, 1), g.Shape.validate())
-		if len(g.Trends) != len(m.Ranges) || m.Ranges != nil && len(m.Ranges) != inputs {
-			return errors.New("its ranges do not fit its columns")
-		}
-		for _, s := range g.Subjects {
-			if !(s.Share > 0) {
-				return errors.New("a subject's spread is not positive")
-			}
-		}
+	if m.Ranges != nil && len(m.Ranges) != inputs || slices.ContainsFunc(m.Donors, func(row []float64) bool { return len(row) != inputs }) {
+		return errors.New("its ranges do not fit its columns")
+	}
+	for t := range m.Targets {
+		err = cmp.Or(err, m.Targets[t].validate(inputs, len(m.Ranges), m.Schema.InputColumns()))
 	}
 	if m.Joint != nil {
 		err = cmp.Or(err, validateDiffusion(m.Joint, inputs, targets))
+	}
+	return err
+}
+
+func (g *Marginal) validate(inputs, ranges, columns int) error {
+	err := cmp.Or(g.Axis.validate(), g.Means.validate(inputs), g.Blend.validate(inputs), validateDiffusion(g.Diffusion, inputs, 1),
+		g.Shape.validate(), g.Size.validate(inputs))
+	if len(g.Trends) != ranges || g.Subjects != nil && ranges == 0 {
+		return errors.New("its trends do not fit its columns")
+	}
+	for _, s := range g.Subjects {
+		if s.Column < 0 || s.Column >= columns {
+			return errors.New("its subjects do not fit its columns")
+		}
+		err = cmp.Or(err, s.Stranger.Means.validate(inputs), s.Stranger.Blend.validate(inputs))
+	}
+	for _, known := range g.Known {
+		if !(known.Share > 0) {
+			return errors.New("a subject's spread is not positive")
+		}
 	}
 	return err
 }

@@ -1,9 +1,13 @@
 // Package pipeline fits, runs and stores the three stages that package regress describes.
+//
+// Each special treatment of a table is a hypothesis. Names and counts may propose one, but only held-out rows accept it, and they
+// are held out as the prediction will be made: with their copies (twins.go), by whole values of a column (subjects.go), or at the
+// end of a series (series.go). A wrong guess may cost some width, and must not leave an outcome without a chance (limits.go).
 package pipeline
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"runtime"
 
@@ -11,16 +15,24 @@ import (
 
 	"github.com/varpath/varpath/internal/learner"
 	"github.com/varpath/varpath/internal/table"
-	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/progress"
 	"github.com/varpath/varpath/lib/scorenet"
 )
 
-// Settings are those of regress.Settings that decide how the stages are trained.
+// Limits on a fit.
+const (
+	MinRows    = 10
+	MaxEffort  = 10
+	maxTargets = 16
+)
+
+// Settings are regress.Settings.
 type Settings struct {
+	Targets     []string
 	Seed        uint64
 	Effort      float64
 	Checkpoints string
+	Weight      string
 	Bounds      []float64
 }
 
@@ -32,46 +44,51 @@ type Model struct {
 	Targets []Marginal `json:"targets"`
 	// Joint is a score network for all targets together, if there are several. It ties their samples together.
 	Joint *scorenet.Network `json:"joint,omitempty"`
-
-	// The rest came with version 2, as did every later part that may be left out.
-
-	// Ranges holds each standardized input's least and greatest training value.
+	// Ranges holds each standardized input's least and greatest training value. Version 1 lacks it.
 	Ranges [][2]float64 `json:"ranges,omitempty"`
-	// Subject is the column that names a row's subject. With Repeats, a row's inputs do.
+	// Donors are typical standardized rows, whose values stand in for unknown ones. Versions 1 and 2 lack them.
+	Donors [][]float64 `json:"donors,omitempty"`
+	// Repeats says that a row is looked up by its inputs.
+	Repeats bool `json:"repeats,omitempty"`
+	// Subject is the column by which version 2 looks a row up instead.
 	Subject string `json:"subject,omitempty"`
-	Repeats bool   `json:"repeats,omitempty"`
 }
 
 // Marginal is the three stages of one target.
 type Marginal struct {
-	Axis      axis              `json:"axis"`
-	Means     means             `json:"means"`
-	Blend     *blend            `json:"blend"`
+	Size *size `json:"size,omitempty"`
+	Axis axis  `json:"axis"`
+	guesser
 	Diffusion *scorenet.Network `json:"diffusion"`
 	Shape     *shape            `json:"shape,omitempty"`
 	// Trends holds each input's trend below its range, and above it.
-	Trends   [][2]trend         `json:"trends,omitempty"`
-	Subjects map[string]subject `json:"subjects,omitempty"`
+	Trends   [][2]trend `json:"trends,omitempty"`
+	Subjects []subjects `json:"subjectColumns,omitempty"`
+	Copies   *copies    `json:"copies,omitempty"`
+	// Known is what version 2 has in place of Subjects and Copies.
+	Known map[string]knownRow `json:"subjects,omitempty"`
 }
 
-// Training is the rows that a schema encoded, and how they hang together.
-type Training struct {
-	X, Y [][]float64
-	// Group and InOrder are those of [learner.Data].
-	Group   []int
-	InOrder bool
-	// Subjects, if it is set, names each row's subject, which a later row may share. An empty name is nobody's.
-	Subjects []string
-}
-
-// Fit trains every stage of a model that has its schema.
-func Fit(ctx context.Context, m Model, data Training, settings Settings) (Model, error) {
-	work, err := newWorkspace(data, settings)
+// Fit learns the law of a table's targets.
+func Fit(ctx context.Context, t *table.Table, s Settings) (Model, error) {
+	s.Effort = cmp.Or(s.Effort, 1)
+	switch {
+	case !(s.Effort > 0 && s.Effort <= MaxEffort):
+		return Model{}, fmt.Errorf("the effort %g must be above 0 and at most %d", s.Effort, MaxEffort)
+	case len(s.Targets) < 1 || len(s.Targets) > maxTargets:
+		return Model{}, fmt.Errorf("there are %d targets, and a fit takes 1 to %d", len(s.Targets), maxTargets)
+	case s.Bounds != nil && (len(s.Bounds) != 2 || !(s.Bounds[0] < s.Bounds[1])):
+		return Model{}, fmt.Errorf("the bounds %g must be two numbers, the lower first", s.Bounds)
+	}
+	m, data, err := prepare(ctx, t, s)
 	if err != nil {
 		return Model{}, err
 	}
-	m.learnInputs(data.X)
-	if err := m.fitTargets(ctx, data, settings, work); err != nil {
+	work, err := newWorkspace(data, s)
+	if err != nil {
+		return Model{}, err
+	}
+	if err := m.fitTargets(ctx, data, s, work); err != nil {
 		return Model{}, err
 	}
 	if err := m.validate(); err != nil {
@@ -81,65 +98,128 @@ func Fit(ctx context.Context, m Model, data Training, settings Settings) (Model,
 	return m, nil
 }
 
-func (m *Model) fitTargets(ctx context.Context, data Training, settings Settings, work *workspace) error {
-	names, rows := m.Schema.TargetNames(), m.Rows(data.X, data.Subjects)
-	d := learner.Data{X: rows.X, Effort: settings.Effort, Seed: settings.Seed, Group: data.Group, InOrder: data.InOrder}
-	m.Targets = make([]Marginal, len(names))
+// job is a part of a fit that can run beside others.
+type job func(context.Context) error
+
+func (m *Model) fitTargets(ctx context.Context, data training, s Settings, work *workspace) error {
+	names := m.Schema.TargetNames()
 	heldOut := make([]heldOutTarget, len(names))
-	err := inParallel(ctx, len(names), func(ctx context.Context, t int) (err error) {
-		g := &m.Targets[t]
-		if heldOut[t], err = g.fitGuess(ctx, d, dataset.Column(data.Y, t), settings.Bounds, names[t], work); err != nil {
+	var first []job
+	for t, name := range names {
+		first = append(first, func(ctx context.Context) (err error) {
+			heldOut[t], err = m.fitGuess(ctx, t, data, s, name, work)
 			return err
-		}
-		return errors.Join(g.fitTrends(ctx, rows.X, m.Ranges), g.fitSubjects(ctx, rows, heldOut[t], m.Repeats))
-	})
-	if err != nil {
+		})
+	}
+	if err := inParallel(ctx, first); err != nil {
 		return err
 	}
-	d.Y = dataset.Column(data.Y, 0)
-	return inParallel(ctx, len(names)+1, func(ctx context.Context, t int) (err error) {
-		if t < len(names) {
-			m.Targets[t].Diffusion, err = fitDiffusion(ctx, d, heldOut[t:t+1], "the diffusion of "+names[t], work)
-		} else if len(names) > 1 {
-			m.Joint, err = fitDiffusion(ctx, d, heldOut, "the joint diffusion", work)
+
+	var notices table.Notices
+	var second []job
+	for t, name := range names {
+		g := &m.Targets[t]
+		g.describe(&notices, name, data.rows.columns)
+		d := data.forLearners(heldOut[t].middles(), s)
+		second = append(second, func(ctx context.Context) (err error) {
+			g.Diffusion, err = fitDiffusion(ctx, d, heldOut[t:t+1], "the diffusion of "+name, work)
+			return err
+		})
+		for k := range g.Subjects {
+			second = append(second, func(ctx context.Context) error {
+				return g.fitStranger(ctx, &g.Subjects[k], data.rows, d, heldOut[t].places, name, work)
+			})
 		}
-		return err
-	})
+		m.Repeats = m.Repeats || g.Copies != nil
+	}
+	if len(names) > 1 {
+		second = append(second, func(ctx context.Context) (err error) {
+			m.Joint, err = fitDiffusion(ctx, data.forLearners(heldOut[0].middles(), s), heldOut, "the joint diffusion", work)
+			return err
+		})
+	}
+	notify(ctx, notices.Lines())
+	return inParallel(ctx, second)
 }
 
-// fitGuess fits the axis and the first two stages.
-func (g *Marginal) fitGuess(ctx context.Context, d learner.Data, y, bounds []float64, name string, work *workspace) (heldOutTarget, error) {
+// fitGuess fits one target's axis and first two stages, and all that their held-out errors decide.
+func (m *Model) fitGuess(ctx context.Context, t int, data training, s Settings, name string, work *workspace) (heldOutTarget, error) {
+	g, y := &m.Targets[t], data.scaled[t]
 	g.Axis = newAxis(y)
-	g.Axis.bound(name, y, bounds)
-	for _, notice := range g.Axis.notices(name, y) {
-		progress.Notify(ctx, notice)
+	var heldOut heldOutTarget
+	for _, value := range y {
+		heldOut.places = append(heldOut.places, g.Axis.place(value))
 	}
-	heldOut := heldOutTarget{places: make([]atom, len(y))}
-	d.Y = make([]float64, len(y))
-	for i := range y {
-		heldOut.places[i] = g.Axis.place(y[i])
-		d.Y[i] = heldOut.places[i].Middle
-	}
-	var bases []basePrediction
-	var err error
-	if g.Means, bases, err = fitMeans(ctx, d, name, work); err == nil {
-		g.Blend, heldOut.guesses, err = fitBlend(ctx, d, heldOut.places, bases)
-	}
+	d := data.forLearners(heldOut.middles(), s)
+	quick, err := newProbe(data.rows, d)
 	if err != nil {
 		return heldOut, err
 	}
-	if heldOut = g.fitShape(d, heldOut, bases); d.InOrder {
-		g.Blend.widenForLatest(d, heldOut.guesses)
+	if g.Subjects, err = quick.findSubjects(ctx); err != nil {
+		return heldOut, err
 	}
-	return heldOut, nil
+	var bases []basePrediction
+	if g.Means, bases, err = fitMeans(ctx, d, name, work); err != nil {
+		return heldOut, err
+	}
+	for k := range g.Subjects {
+		g.Subjects[k].fitOffsets(data.rows, d, bases)
+	}
+	if g.Blend, heldOut.guesses, err = fitBlend(ctx, d, heldOut.places, bases, coefficients); err != nil {
+		return heldOut, err
+	}
+	heldOut = g.fitShape(d, heldOut, bases)
+	g.Axis.learnLimits(y, heldOut, s.Bounds)
+	if data.twinsTogether {
+		g.Copies = fitCopies(data, data.y[t], heldOut)
+	}
+	if err := g.fitTrends(ctx, data.rows.X, m.Ranges); err != nil {
+		return heldOut, err
+	}
+	return heldOut, g.fitSeries(ctx, quick)
 }
 
-// inParallel runs jobs 0 to count − 1, and stops them all at the first error.
-func inParallel(ctx context.Context, count int, job func(context.Context, int) error) error {
+// describe says which treatments a target got.
+func (g *Marginal) describe(notices *table.Notices, name string, columns []table.Encoded) {
+	say := func(ofMany, format string, args ...any) {
+		notices.Add("Among the targets, %s "+ofMany, name, "The target %q "+format, append([]any{name}, args...)...)
+	}
+	if g.Size != nil {
+		say("are fitted in proportion to their size.", "spans decades on both sides of zero, so it is fitted in proportion to its size.")
+	}
+	g.Axis.describe(say)
+	for _, s := range g.Subjects {
+		say("are harder to predict at a new value of some column, and get a wider interval there.",
+			"is harder to predict at a new value of %q than at a known one, so such a row gets a wider interval.", columns[s.Column].Field.Name)
+	}
+	for _, column := range columns {
+		if g.Trends[column.First][1].Wander > 0 {
+			say("wander along some column, so their intervals widen past its last value.",
+				"wanders along %q, so its intervals widen past that column's last value.", column.Field.Name)
+		}
+	}
+	if g.Copies != nil {
+		say("tend to repeat where the inputs do.",
+			"tends to repeat where the inputs do, so a training row's twin gets that row's value with a chance of %.3g.", g.Copies.Chance)
+	}
+}
+
+func notify(ctx context.Context, notices []string) {
+	for _, notice := range notices {
+		progress.Notify(ctx, notice)
+	}
+}
+
+// inParallel runs the jobs, and stops them all at the first error.
+func inParallel(ctx context.Context, jobs []job) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0) + 1)
-	for k := range count {
-		group.Go(func() error { return job(ctx, k) })
+	for _, run := range jobs {
+		group.Go(func() error { return run(ctx) })
 	}
 	return group.Wait()
+}
+
+func (t training) forLearners(y []float64, s Settings) learner.Data {
+	return learner.Data{X: t.rows.X, Y: y, Group: t.group, Effort: s.Effort, Seed: s.Seed}
 }

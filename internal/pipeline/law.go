@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"math"
+	"slices"
 	"sort"
 	"sync"
 
@@ -14,7 +15,9 @@ import (
 type Law struct {
 	axis  *axis
 	guess logistic
-	// plain is the guess before its subject and its distance from the training range moved it. The diffusions are told that one.
+	// size multiplies the values of the axis.
+	size float64
+	// plain is that of [rowGuess].
 	plain logistic
 	// The diffusion's distribution function is Φ(w[i]) at z[i]. Both increase, w is linear in z between them,
 	// and beyond them it goes on with slope 1: the far tails have the guess's shape.
@@ -24,7 +27,7 @@ type Law struct {
 // newLaw thins a distribution function, given at increasing z, to the knots that shape it.
 func newLaw(a *axis, guess logistic, z, below []float64) Law {
 	const trusted = 1e-4 // Further out, a network has seen no data.
-	l := Law{axis: a, guess: guess}
+	l := Law{axis: a, guess: guess, size: 1}
 	for i, p := range below {
 		if p < trusted || p > 1-trusted {
 			continue
@@ -37,6 +40,34 @@ func newLaw(a *axis, guess logistic, z, below []float64) Law {
 		}
 		l.z, l.w = append(l.z, knotZ), append(l.w, knotW)
 	}
+	return l
+}
+
+// reshaped returns the law with some more knots, and with another probability below each knot.
+func (l Law) reshaped(knots []float64, change func(z, below float64) float64) Law {
+	old := l
+	for _, z := range old.z {
+		knots = append(knots, float64(z))
+	}
+	slices.Sort(knots)
+	l.z, l.w = nil, nil
+	for _, z := range knots {
+		w, _ := across(old.z, old.w, z)
+		knotZ, knotW := float32(z), float32(mathext.NormalQuantile(clamp(change(z, normalCDF(w)), 1e-300, 1-1e-15)))
+		if last := len(l.z) - 1; last < 0 || knotZ > l.z[last] && knotW > l.w[last] {
+			l.z = append(l.z, knotZ)
+			l.w = append(l.w, knotW)
+		}
+	}
+	return l
+}
+
+// faded keeps only a share of the diffusion's correction, and of the guess's heavy tails.
+func (l Law) faded(share float64) Law {
+	for n, w := range l.w {
+		l.z[n] = w + float32(share)*(l.z[n]-w)
+	}
+	l.guess.tail = max(1e-3, share*l.guess.tail)
 	return l
 }
 
@@ -61,7 +92,7 @@ func across(from, to []float32, v float64) (mapped, slope float64) {
 // valueAt returns the quantile at the probability Φ(w).
 func (l Law) valueAt(w float64) float64 {
 	z, _ := across(l.w, l.z, w)
-	return l.axis.value(l.guess.at(z))
+	return l.size * l.axis.value(l.guess.at(z))
 }
 
 // scoreAt returns the w for which Φ(w) of the law lies below a point of the axis.
@@ -77,6 +108,7 @@ func (l Law) Quantile(p float64) float64 {
 
 // CDF returns the probability of a value of at most y.
 func (l Law) CDF(y float64) float64 {
+	y /= l.size
 	at := l.axis.place(y)
 	if y < at.Value {
 		return normalCDF(l.scoreAt(at.Low))
@@ -86,6 +118,7 @@ func (l Law) CDF(y float64) float64 {
 
 // Probability returns the probability of exactly y. It is zero unless y has one of its own.
 func (l Law) Probability(y float64) float64 {
+	y /= l.size
 	if at := l.axis.place(y); at.isCell() && at.Value == y {
 		return l.mass(at)
 	}
@@ -101,15 +134,21 @@ func (l Law) mass(cell atom) float64 {
 }
 
 // Density returns the density at y of the values that have no probability of their own.
+// For a target that moves in steps it is the nearest value's probability, spread over the step.
 func (l Law) Density(y float64) float64 {
-	if at := l.axis.place(y); !at.isCell() {
+	at := l.axis.place(y / l.size)
+	if !at.isCell() {
 		return math.Exp(l.LogLikelihood(y))
+	}
+	if step := l.size * l.axis.Step; math.Abs(y-l.size*at.Value) < step*0.5001 {
+		return l.mass(at) / step
 	}
 	return 0
 }
 
 // LogLikelihood is the logarithm of the density at y, or of the probability of the cell that y falls in.
 func (l Law) LogLikelihood(y float64) float64 {
+	y /= l.size
 	at := l.axis.place(y)
 	if at.isCell() {
 		return math.Log(max(l.mass(at), 1e-300))
@@ -117,7 +156,7 @@ func (l Law) LogLikelihood(y float64) float64 {
 	z := l.guess.normalScore(at.Middle)
 	w, slope := across(l.z, l.w, z)
 	// The guess's density, times the ratio of the diffusion's density of z to the normal one.
-	return l.axis.Warp.logSlope(y) + l.guess.logDensity(at.Middle) + (z-w)*(z+w)/2 + math.Log(slope)
+	return l.axis.Warp.logSlope(y) + l.guess.logDensity(at.Middle) + (z-w)*(z+w)/2 + math.Log(slope/l.size)
 }
 
 // normalRule is an even grid of w, with the standard normal law's mass at each node.
@@ -135,6 +174,14 @@ func (l Law) points() (values, masses []float64) {
 	if l.axis.Discrete {
 		for _, cell := range l.axis.Atoms {
 			values, masses = append(values, cell.Value), append(masses, l.mass(cell))
+		}
+		return values, masses
+	}
+	if low, high := l.valueAt(-6), l.valueAt(6); l.axis.Step > 0 && l.size == 1 && high-low < 300*l.axis.Step {
+		for k := range int(math.Round((high-low)/l.axis.Step)) + 1 {
+			cell := l.axis.place(low + float64(k)*l.axis.Step)
+			values = append(values, cell.Value)
+			masses = append(masses, l.mass(cell))
 		}
 		return values, masses
 	}

@@ -11,6 +11,15 @@ import (
 // It forgives an outlier, and a cell's probability has a closed form.
 type logistic struct{ centre, scale, tail float64 }
 
+// These are the standard deviation and the mean absolute value of a logistic law of unit scale.
+var logisticSD, logisticMeanSize = math.Pi / math.Sqrt(3), 2 * math.Ln2
+
+// widened adds an independent error of some scale.
+func (l logistic) widened(scale float64) logistic {
+	l.scale = math.Hypot(l.scale, scale)
+	return l
+}
+
 // stretched returns sinh(tail·r) at u, cut off where squares would overflow.
 func (l logistic) stretched(u float64) float64 {
 	return clamp(l.tail*(u-l.centre)/l.scale, -1e100, 1e100)

@@ -4,23 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
-	"github.com/varpath/varpath/internal/learner"
 	"github.com/varpath/varpath/internal/seed"
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/progress"
-	"github.com/varpath/varpath/lib/scorenet"
 )
-
-// Solving says how the diffusions are run backwards.
-type Solving struct {
-	// Problem chooses the solver and the grid for a network.
-	Problem func(network *scorenet.Network, conditions [][]float64) (chain.Problem, error)
-	Samples int
-	Seed    uint64
-}
 
 // Prediction holds each target's law and samples at one row.
 type Prediction struct {
@@ -31,10 +22,17 @@ type Prediction struct {
 // Rows are predicted in batches of at most so many rows, and so many samples.
 const batchRows, batchSamples = 1_024, 1 << 21
 
-// Predict hands use the prediction at each standardized row, in order.
+// Predict hands use the prediction at each row, in order.
 func (m *Model) Predict(ctx context.Context, rows Rows, solving Solving, use func(Prediction) error) error {
+	if err := m.checkSteps(ctx, rows, solving); err != nil {
+		return err
+	}
+	return m.predict(ctx, rows, solving, use)
+}
+
+func (m *Model) predict(ctx context.Context, rows Rows, solving Solving, use func(Prediction) error) error {
 	x, size, first := rows.X, max(1, min(batchRows, batchSamples/max(1, solving.Samples))), 0
-	for batch := range slices.Chunk(learner.EveryFew(len(x), len(x)), size) {
+	for batch := range slices.Chunk(upTo(len(x)), size) {
 		predictions, err := m.predictBatch(ctx, rows.Select(batch), first, len(x), solving)
 		if err != nil {
 			return err
@@ -81,54 +79,23 @@ func (m *Model) predictBatch(ctx context.Context, rows Rows, first, total int, s
 	return predictions, m.sample(part(parts-1), predictions, x, first, solving)
 }
 
-// plainGuesses runs the first two stages.
-func (g *Marginal) plainGuesses(ctx context.Context, x [][]float64) (guesses []logistic, err error) {
-	bases, err := g.Means.predict(ctx, x)
-	if err != nil {
-		return nil, err
-	}
-	for i, base := range bases {
-		guess := g.Blend.guessAt(x[i], base)
-		if err := dataset.CheckRow([]float64{guess.centre, guess.scale}, 2); err != nil {
-			return nil, fmt.Errorf("the model's first guess is unusable: %w", err)
-		}
-		guesses = append(guesses, guess)
-	}
-	return guesses, nil
-}
-
-// guesses also returns the conditions for the third stage.
-func (g *Marginal) guesses(ctx context.Context, x [][]float64) (guesses []logistic, conditions [][]float64, err error) {
-	guesses, err = g.plainGuesses(ctx, x)
-	for i, guess := range guesses {
-		conditions = append(conditions, condition(x[i], guess))
-	}
-	return guesses, conditions, err
-}
-
-// Conditions returns what the diffusion is told about each standardized row.
-func (g *Marginal) Conditions(ctx context.Context, x [][]float64) ([][]float64, error) {
-	_, conditions, err := g.guesses(ctx, x)
-	return conditions, err
-}
-
 // NormalScores returns held-out rows as the diffusion sees them. A value that stands for a cell is drawn within it.
 func (g *Marginal) NormalScores(ctx context.Context, rows Rows, y []float64, randomSeed uint64) (dataset.Set, error) {
-	guesses, conditions, err := g.guesses(ctx, rows.X)
+	guesses, conditions, err := g.guesses(ctx, rows)
 	set, random := dataset.Set{X: conditions}, seed.New(randomSeed, seed.Validation, 0, 0)
 	for i, guess := range guesses {
-		z := g.adjusted(guess, rows, i).drawScore(g.Axis.place(y[i]), random.Float64())
+		z := guess.final.drawScore(g.Axis.place(y[i]/guess.size), random.Float64())
 		set.Y = append(set.Y, []float64{clamp(g.Shape.apply(z), -maxScore, maxScore)})
 	}
 	return set, err
 }
 
 func (g *Marginal) laws(ctx context.Context, rows Rows, solving Solving) ([]Law, error) {
-	guesses, conditions, err := g.guesses(ctx, rows.X)
+	guesses, conditions, err := g.guesses(ctx, rows)
 	if err != nil {
 		return nil, err
 	}
-	problem, err := solving.Problem(g.Diffusion, conditions)
+	problem, err := solving.problem(g.Diffusion, conditions)
 	if err != nil {
 		return nil, err
 	}
@@ -141,13 +108,35 @@ func (g *Marginal) laws(ctx context.Context, rows Rows, solving Solving) ([]Law,
 		for n, w := range final.Y {
 			final.Y[n] = g.Shape.undo(w)
 		}
-		laws[i] = newLaw(&g.Axis, g.adjusted(guesses[i], rows, i), final.Y, final.Below)
-		laws[i].plain = guesses[i]
+		laws[i] = g.law(guesses[i], final, rows, i)
 		if !laws[i].usable() {
 			return nil, errors.New("the law is not finite: the solver needs more steps, or the model is damaged")
 		}
 	}
 	return laws, nil
+}
+
+// law joins a row's guess to the law of its normal score.
+func (g *Marginal) law(guess rowGuess, score chain.Law, rows Rows, i int) Law {
+	law := newLaw(&g.Axis, guess.final, score.Y, score.Below)
+	law.plain, law.size = guess.plain, guess.size
+	if rows.donors == nil || len(law.z) == 0 {
+		return law // A model of version 1 or 2 has none of what follows.
+	}
+	// The shape of the usual errors says nothing about those that a new row adds.
+	if share := math.Pow(guess.plain.scale/guess.final.scale, 2); share < 1 {
+		law = law.faded(share)
+		guess.inside.tail = law.guess.tail
+	}
+	for _, limit := range g.Axis.Soft {
+		law = law.within(limit, guess.inside)
+	}
+	if g.Copies != nil {
+		if y, isTwin := g.Copies.Targets[rows.names[i]]; isTwin {
+			law = law.withCopy(y, g.Copies.Chance)
+		}
+	}
+	return law
 }
 
 // fallbackSamples stand in for quadrature where it fails.

@@ -12,7 +12,7 @@ import (
 )
 
 // fitVersion is part of every checkpoint's key. Raise it when a fit's recipes change.
-const fitVersion = 2
+const fitVersion = 3
 
 // workspace keeps one fit's networks, finished or not, until the fit is done. A nil workspace keeps nothing.
 type workspace struct {
@@ -23,17 +23,20 @@ type workspace struct {
 	keys  []store.Key
 }
 
-func newWorkspace(data Training, settings Settings) (*workspace, error) {
+func newWorkspace(data training, settings Settings) (*workspace, error) {
 	if settings.Checkpoints == "" {
 		return nil, nil
 	}
 	digest := sha256.New()
-	for _, row := range slices.Concat(data.X, data.Y) {
+	for _, row := range slices.Concat(data.rows.X, data.y) {
 		if err := binary.Write(digest, binary.LittleEndian, row); err != nil {
 			return nil, err
 		}
 	}
-	fit := []any{fitVersion, string(digest.Sum(nil)), settings.Seed, settings.Effort, settings.Bounds, data.Group, data.InOrder}
+	for c := range data.rows.columns { // Subjects that share an indicator differ only in these.
+		digest.Write([]byte(fingerprint(data.rows.keys(c))))
+	}
+	fit := []any{fitVersion, string(digest.Sum(nil)), settings.Seed, settings.Effort, settings.Bounds, data.group}
 	return &workspace{store: store.Store{Dir: settings.Checkpoints}, fit: fit}, nil
 }
 

@@ -2,14 +2,15 @@ package pipeline
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/base64"
 	"fmt"
-	"math"
 	"slices"
 
-	"github.com/varpath/varpath/internal/learner"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/varpath/varpath/internal/seed"
+	"github.com/varpath/varpath/internal/table"
 	"github.com/varpath/varpath/lib/dataset"
+	"github.com/varpath/varpath/lib/progress"
 )
 
 // Rows are encoded rows as the stages take them.
@@ -17,16 +18,35 @@ type Rows struct {
 	// X is standardized, and held within the training range.
 	X [][]float64
 	// beyond is how far past that range each input lay. It is nil for a row within it.
-	beyond   [][]float64
-	subjects []string
+	beyond [][]float64
+	// names are what the rows are looked up by.
+	names []string
+	// columns has the cells of the whole table, in which each row has the place index.
+	columns []table.Encoded
+	index   []int
+	donors  [][]float64
 }
 
 // Select returns some of the rows.
-func (r Rows) Select(rows []int) (some Rows) {
-	for _, i := range rows {
-		some = Rows{append(some.X, r.X[i]), append(some.beyond, r.beyond[i]), append(some.subjects, r.subjects[i])}
+func (r Rows) Select(rows []int) Rows {
+	return Rows{pick(r.X, rows), pick(r.beyond, rows), pick(r.names, rows), r.columns, pick(r.index, rows), r.donors}
+}
+
+func (r Rows) key(c, i int) string { return r.columns[c].Key(r.index[i]) }
+
+func (r Rows) keys(c int) []string {
+	keys := make([]string, len(r.X))
+	for i := range keys {
+		keys[i] = r.key(c, i)
 	}
-	return some
+	return keys
+}
+
+func (r Rows) unclamped(i int) []float64 {
+	if r.beyond[i] == nil {
+		return r.X[i]
+	}
+	return floats.AddTo(make([]float64, len(r.X[i])), r.X[i], r.beyond[i])
 }
 
 // maxInput cuts off a standardized input, so that a wild one cannot make a wild prediction.
@@ -45,20 +65,37 @@ func (m *Model) learnInputs(x [][]float64) {
 	}
 }
 
-// Fingerprint stands for a row of numbers.
-func Fingerprint(row []float64) string {
-	sum := sha256.Sum256(fmt.Append(nil, row))
-	return base64.RawStdEncoding.EncodeToString(sum[:9])
+// Encode turns a table into rows with one of the schema's encoders, and shows what that has to say.
+func (m *Model) Encode(
+	ctx context.Context, t *table.Table, encoder func(*table.Schema, *table.Table) (*table.Data, error),
+) (*table.Data, Rows, error) {
+	data, err := encoder(m.Schema, t)
+	if err != nil {
+		return nil, Rows{}, err
+	}
+	notify(ctx, data.Notices)
+	rows := m.standardize(data)
+	for i := 0; i < len(data.X) && m.Repeats; i++ {
+		rows.names[i] = fingerprint(data.X[i])
+		if m.Donors != nil {
+			rows.names[i] = twinKey(data, i)
+		}
+	}
+	if m.Subject != "" {
+		if keys, err := t.Keys(m.Subject); err == nil {
+			rows.names = pick(keys, data.Rows)
+		} else {
+			progress.Notify(ctx, fmt.Sprintf("The table has no column %q, so every row counts as a new subject's.", m.Subject))
+		}
+	}
+	return data, rows, nil
 }
 
-// Rows standardizes encoded rows. The subjects may be nil.
-func (m *Model) Rows(x [][]float64, subjects []string) Rows {
-	rows := Rows{make([][]float64, len(x)), make([][]float64, len(x)), make([]string, len(x))}
-	copy(rows.subjects, subjects)
-	for i, row := range x {
-		if rows.X[i] = make([]float64, len(row)); m.Repeats {
-			rows.subjects[i] = Fingerprint(row)
-		}
+func (m *Model) standardize(data *table.Data) Rows {
+	n := len(data.X)
+	rows := Rows{make([][]float64, n), make([][]float64, n), make([]string, n), data.Columns, upTo(n), m.Donors}
+	for i, row := range data.X {
+		rows.X[i] = make([]float64, len(row))
 		for j, w := range m.Inputs {
 			v := w.apply(row[j])
 			if m.Ranges != nil && (v < m.Ranges[j][0] || v > m.Ranges[j][1]) {
@@ -66,7 +103,8 @@ func (m *Model) Rows(x [][]float64, subjects []string) Rows {
 					rows.beyond[i] = make([]float64, len(row))
 				}
 				inside := clamp(v, m.Ranges[j][0], m.Ranges[j][1])
-				rows.beyond[i][j], v = clamp(v-inside, -1e50, 1e50), inside
+				rows.beyond[i][j] = clamp(v-inside, -1e50, 1e50)
+				v = inside
 			}
 			rows.X[i][j] = clamp(v, -maxInput, maxInput)
 		}
@@ -74,68 +112,29 @@ func (m *Model) Rows(x [][]float64, subjects []string) Rows {
 	return rows
 }
 
-// trend is how the centre goes on past one end of an input's range, and the standard deviation of that slope.
-type trend struct {
-	Slope float64 `json:"slope"`
-	Doubt float64 `json:"doubt"`
-}
-
-// No data can vouch for a slope out there. So it is doubted by a share of itself, and by a little in any case.
-const slopeDoubt, leastDoubt = 0.15, 0.05
-
-// fitTrends compares the linear regression's slope with the model's own over the outer quarters of each range.
-// Where they agree the trend is plain, and goes on. Where they do not, their difference is doubt.
-func (g *Marginal) fitTrends(ctx context.Context, x [][]float64, ranges [][2]float64) error {
-	const probes, mostProbed = 24, 200
-	g.Trends = make([][2]trend, len(ranges))
-	var points [][]float64
-	var probed []int
-	for j, ends := range ranges {
-		slope := g.Means.Ridge.Slopes[j]
-		g.Trends[j][0] = trend{slope, math.Hypot(leastDoubt, slope)}
-		if g.Trends[j][1] = g.Trends[j][0]; ends[0] < ends[1] && max(-ends[0], ends[1]) < maxInput && len(probed) < mostProbed {
-			probed = append(probed, j)
-			for _, i := range learner.EveryFew(len(x), probes) {
-				for _, share := range []float64{0, 0.25, 0.75, 1} {
-					points = append(points, slices.Clone(x[i]))
-					points[len(points)-1][j] = ends[0] + share*(ends[1]-ends[0])
-				}
+// newDonors gives each column even quantiles of its known values, in the order that they have in some random rows.
+// So a few donors have each column's spread, and about the dependence between columns, and none is a real row.
+func newDonors(rows Rows, randomSeed uint64) [][]float64 {
+	const count = 32
+	sample := pick(rows.X, seed.New(randomSeed, seed.Data, -3, 0).Perm(len(rows.X)))
+	donors := make([][]float64, count)
+	for k := range donors {
+		donors[k] = slices.Clone(sample[k%len(sample)])
+	}
+	for _, column := range rows.columns {
+		compare := func(a, b []float64) int {
+			return slices.Compare(a[column.First:column.End], b[column.First:column.End])
+		}
+		var known [][]float64
+		for i, row := range rows.X {
+			if !column.Unknown[i] {
+				known = append(known, row)
 			}
 		}
-	}
-	guesses, err := g.plainGuesses(ctx, points)
-	for n := 0; n < len(probed) && err == nil; n++ {
-		j, each := probed[n], len(points)/len(probed)
-		for side := range 2 {
-			outer, plain := 0.0, g.Means.Ridge.Slopes[j]
-			for p := n*each + 2*side; p < (n+1)*each; p += 4 {
-				outer += (guesses[p+1].centre - guesses[p].centre) / ((ranges[j][1] - ranges[j][0]) / 4) / float64(each/4)
-			}
-			t := trend{Slope: plain}
-			if math.Abs(outer-plain) > 0.3*math.Abs(plain) {
-				t.Slope = outer / 2
-			}
-			t.Doubt = math.Hypot(math.Hypot(leastDoubt, slopeDoubt*t.Slope), max(math.Abs(outer-plain), math.Abs(outer-t.Slope)))
-			g.Trends[j][side] = t
+		slices.SortFunc(known, compare)
+		for rank, donor := range slices.SortedStableFunc(slices.Values(donors), compare) {
+			copy(donor[column.First:column.End], known[(2*rank+1)*len(known)/(2*count)][column.First:])
 		}
 	}
-	return err
-}
-
-// logisticSD is the standard deviation of a logistic law of unit scale.
-var logisticSD = math.Pi / math.Sqrt(3)
-
-// adjusted moves a row's guess by what is known of its subject, and then past the training range.
-func (g *Marginal) adjusted(guess logistic, rows Rows, i int) logistic {
-	if s, known := g.Subjects[rows.subjects[i]]; known {
-		guess.centre, guess.scale = guess.centre+s.Offset, guess.scale*s.Share
-	}
-	for j, distance := range rows.beyond[i] {
-		t := g.Trends[j][0]
-		if distance > 0 {
-			t = g.Trends[j][1]
-		}
-		guess.centre, guess.scale = guess.centre+t.Slope*distance, math.Hypot(guess.scale, t.Doubt*distance/logisticSD)
-	}
-	return guess
+	return donors
 }

@@ -56,7 +56,7 @@ func (m *Model) sampleJoint(
 		}
 		conditions[i] = condition(x[i], guesses...)
 	}
-	problem, err := solving.Problem(m.Joint, conditions)
+	problem, err := solving.problem(m.Joint, conditions)
 	if err != nil {
 		return nil, err
 	}

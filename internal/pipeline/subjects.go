@@ -1,63 +1,246 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
-	"math"
+	"fmt"
+	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/varpath/varpath/internal/learner"
+	"github.com/varpath/varpath/internal/table"
 )
 
-// subject is what a subject's training rows say about its next one: how far the centre moves, and what share of the scale is left.
-type subject struct {
-	Offset float64 `json:"offset"`
-	Share  float64 `json:"share"`
+// subjects is a column whose rows with one value have more in common than the other inputs explain: a patient, a city, a batch.
+// It stays an input, and a row with a known value is predicted as usual. A row with a new one is a stranger.
+type subjects struct {
+	// Column counts the input columns.
+	Column int `json:"column"`
+	// Ordered says that near values are alike, as dates are, so that the column still tells something about a stranger.
+	Ordered bool `json:"ordered,omitempty"`
+	// Offsets holds, for each known value, what each learner has missed of its effect.
+	Offsets map[string][learners]float32 `json:"offsets"`
+	// Stranger was fitted with whole values held out.
+	Stranger guesser `json:"stranger"`
 }
 
-// leastShare keeps a law from closing to a point on rows that always repeat their target.
-const leastShare = 0.1
+const (
+	// At most so many columns are probed, and so many accepted.
+	mostProposed, mostSubjects = 6, 2
+	// strangerEffort is the share of the effort that all strangers get together.
+	strangerEffort = 0.35
+)
 
-// fitSubjects is a random intercept. The errors on held-out subjects split into a part between subjects and a part within one,
-// and a known subject has only the second, and the doubt about its own mean.
-func (g *Marginal) fitSubjects(ctx context.Context, rows Rows, heldOut heldOutTarget, repeats bool) error {
-	members := map[string][]int{}
-	var names []string
-	errs := make([]float64, len(rows.X))
-	for i, name := range rows.subjects {
-		if errs[i] = heldOut.places[i].Middle - heldOut.guesses[i].centre; name != "" {
-			if members[name] = append(members[name], i); len(members[name]) == 1 {
-				names = append(names, name)
+// findSubjects returns the columns in which a new value costs most.
+func (p probe) findSubjects(ctx context.Context) ([]subjects, error) {
+	var proposed []int
+	roughness, values := map[int]float64{}, map[int]int{}
+	for c := range p.rows.columns {
+		groups := members(p.rows.keys(c))
+		if hasSubjects(groups) {
+			proposed = append(proposed, c)
+			roughness[c], values[c] = p.roughness(c, groups), len(groups)
+		}
+	}
+	slices.SortStableFunc(proposed, func(a, b int) int { return cmp.Compare(roughness[b], roughness[a]) })
+	proposed = proposed[:min(len(proposed), mostProposed)]
+	// A subject's name has at least as many values as its age has, so it comes first and makes the age needless.
+	slices.SortStableFunc(proposed, func(a, b int) int { return cmp.Compare(values[b], values[a]) })
+	var found []subjects
+	for _, c := range proposed {
+		if len(found) == mostSubjects || slices.ContainsFunc(found, func(s subjects) bool { return p.determines(s.Column, c) }) {
+			continue
+		}
+		s, err := p.trySubjects(ctx, c)
+		if err != nil {
+			return nil, err
+		}
+		if s != nil {
+			found = append(found, *s)
+		}
+	}
+	return found, nil
+}
+
+// hasSubjects says that there are enough values to hold some out, and that a fifth of the rows repeat one.
+func hasSubjects(groups [][]int) bool {
+	rows := 0
+	for _, group := range groups {
+		rows += len(group)
+	}
+	return len(groups) >= minGroups && 5*(rows-len(groups)) >= rows
+}
+
+// roughness ranks the columns to probe. It is high if rows with one value are more alike than rows with neighbouring values.
+func (p probe) roughness(c int, groups [][]int) float64 {
+	first := p.rows.columns[c].First
+	slices.SortStableFunc(groups, func(a, b []int) int { return cmp.Compare(p.rows.X[a[0]][first], p.rows.X[b[0]][first]) })
+	left := func(i int) float64 { return p.y[i] - p.line.Predict(p.rows.X[i]) }
+	var within, between []float64
+	for g, group := range groups[1:] {
+		before := groups[g]
+		for n := 1; n < min(len(group), probeRows); n++ {
+			within = append(within, left(group[n])-left(group[n-1]))
+			between = append(between, left(group[n])-left(before[n%len(before)]))
+		}
+	}
+	return floats.Norm(between, 1) / (floats.Norm(within, 1) + minScale)
+}
+
+// determines says that most rows which repeat a value of one column repeat that of another too.
+func (p probe) determines(a, b int) bool {
+	keys, same, repeats := p.rows.keys(b), 0, 0
+	for _, group := range members(p.rows.keys(a)) {
+		for _, i := range group[1:] {
+			repeats++
+			if keys[i] == keys[group[0]] {
+				same++
 			}
 		}
 	}
-	squares, freedom := 0.0, 0.0
-	for _, name := range names {
-		var own []float64
-		for n, i := range members[name] {
-			// Copies of one row say nothing of the spread within a named subject.
-			if n == 0 || repeats || errs[i] != own[len(own)-1] {
-				own = append(own, errs[i])
+	return 4*same >= 3*repeats
+}
+
+// trySubjects compares the errors at known values of a column with those at new ones. It returns nil if they are alike.
+func (p probe) trySubjects(ctx context.Context, c int) (*subjects, error) {
+	keys, column := p.rows.keys(c), p.rows.columns[c]
+	groups := members(keys)
+	if !hasSubjects(groups) {
+		return nil, nil
+	}
+	var rows []int
+	for _, group := range groups {
+		if len(rows) < probeRows {
+			rows = append(rows, group[:min(len(group), max(probeRows/len(groups), 20))]...)
+		}
+	}
+	byValue, _ := number(pick(keys, rows))
+	asNew, err := p.errorsAt(ctx, rows, byValue, c)
+	if err != nil {
+		return nil, err
+	}
+	s := subjects{Column: c}
+	if isNumeric(column) {
+		withColumn, err := p.errorsAt(ctx, rows, byValue, noColumn)
+		if err != nil {
+			return nil, err
+		}
+		if s.Ordered = beats(withColumn, asNew); s.Ordered {
+			asNew = withColumn
+		}
+		// Between all the whole numbers there is no room for a new value, and past them the trends take over.
+		if s.Ordered && column.Field.Max-column.Field.Min == float64(len(groups)-1) && column.Field.Kind == table.Number {
+			return nil, nil
+		}
+	}
+	asKnown, err := p.errorsAt(ctx, rows, nil, noColumn)
+	if err != nil {
+		return nil, err
+	}
+	// Trees cannot tell apart the values that share an indicator, but an offset can.
+	shifts, _ := randomIntercepts(asKnown, members(byValue), nil)
+	floats.Sub(asKnown, shifts)
+	if !beats(asKnown, asNew) {
+		return nil, nil
+	}
+	return &s, nil
+}
+
+// randomIntercepts splits errors into a part between groups and a part within one. It returns each group's expected error, and for
+// each row that of its group without the row's own copies. The copies may be nil.
+func randomIntercepts(errs []float64, groups [][]int, copies []int) (byRow, byGroup []float64) {
+	type unit struct {
+		rows []int
+		err  float64
+	}
+	if copies == nil {
+		copies = upTo(len(errs))
+	}
+	units, own := make([][]unit, len(groups)), make([][]float64, len(groups))
+	products, squares := 0.0, 0.0
+	for g, group := range groups {
+		for _, places := range members(pick(copies, group)) {
+			rows := pick(group, places)
+			mean := stat.Mean(pick(errs, rows), nil)
+			units[g] = append(units[g], unit{rows, mean})
+			own[g] = append(own[g], mean)
+		}
+		if n := float64(len(own[g])); n > 1 {
+			sum, square := floats.Sum(own[g]), floats.Dot(own[g], own[g])
+			products += (sum*sum - square) / (n - 1)
+			squares += square
+		}
+	}
+	// The correlation of two errors in one group is the share of the variance that lies between groups.
+	correlation := clamp(products/(squares+minScale*minScale), 0, 0.999)
+	expected := func(sum, n float64) float64 { return sum * correlation / (1 + max(n-1, 0)*correlation) }
+	byRow, byGroup = make([]float64, len(errs)), make([]float64, len(groups))
+	for g := range groups {
+		sum, n := floats.Sum(own[g]), float64(len(own[g]))
+		byGroup[g] = expected(sum, n)
+		for _, u := range units[g] {
+			for _, i := range u.rows {
+				byRow[i] = expected(sum-u.err, n-1)
 			}
 		}
-		squares, freedom = squares+stat.PopVariance(own, nil)*float64(len(own)), freedom+float64(len(own)-1)
 	}
-	if freedom < 5 {
-		return nil
+	return byRow, byGroup
+}
+
+// fitOffsets also adds to each held-out prediction the offset that the subject's other rows give.
+func (s *subjects) fitOffsets(rows Rows, d learner.Data, heldOut []basePrediction) {
+	keys := rows.keys(s.Column)
+	groups := members(keys)
+	offsets := make([][learners]float32, len(groups))
+	for k := range learners {
+		errs := make([]float64, len(d.Y))
+		for i := range errs {
+			errs[i] = d.Y[i] - heldOut[i].means[k]
+		}
+		byRow, byGroup := randomIntercepts(errs, groups, d.Group)
+		for i, shift := range byRow {
+			heldOut[i].means[k] += shift
+		}
+		for g, shift := range byGroup {
+			offsets[g][k] = float32(shift)
+		}
 	}
-	total := stat.MomentAbout(2, errs, 0, nil)
-	within := min(squares/freedom, total)
-	// The learners have absorbed a part of each subject's effect. What is left shows in their errors on its own rows.
-	fitted, err := g.plainGuesses(ctx, rows.X)
-	if err != nil || !(within < total) {
+	s.Offsets = map[string][learners]float32{}
+	for g, group := range groups {
+		s.Offsets[keys[group[0]]] = offsets[g]
+	}
+}
+
+func (g *Marginal) fitStranger(
+	ctx context.Context, s *subjects, rows Rows, d learner.Data, places []atom, name string, work *workspace,
+) error {
+	column := rows.columns[s.Column]
+	if !s.Ordered {
+		d.X = blanked(d.X, column)
+	}
+	d.Group, _ = number(rows.keys(s.Column))
+	d.Effort *= strangerEffort / float64(len(g.Subjects))
+	means, bases, err := fitMeans(ctx, d, fmt.Sprintf("%s at a new %s", name, column.Field.Name), work)
+	if err != nil {
 		return err
 	}
-	g.Subjects = map[string]subject{}
-	for name, own := range members {
-		n, left := float64(len(own)), 0.0
-		for _, i := range own {
-			left += (heldOut.places[i].Middle - fitted[i].centre) / n
-		}
-		trust := (total - within) / (total - within + within/n)
-		g.Subjects[name] = subject{trust * left, max(leastShare, math.Sqrt(within*(1+trust/n)/total))}
+	// Of the blend's coefficients, only about these few can be bent to suit whole subjects.
+	const freedom = 4
+	s.Stranger.Means = means
+	s.Stranger.Blend, _, err = fitBlend(ctx, d, places, bases, freedom)
+	return err
+}
+
+func isNumeric(column table.Encoded) bool { return column.Field.Kind != table.Category }
+
+// blanked returns rows in which a column's features are zero.
+func blanked(x [][]float64, column table.Encoded) [][]float64 {
+	blank := make([][]float64, len(x))
+	for i, row := range x {
+		blank[i] = slices.Clone(row)
+		clear(blank[i][column.First:column.End])
 	}
-	return nil
+	return blank
 }

@@ -86,6 +86,14 @@ func (w warp) apply(y float64) float64 {
 	return (math.Asinh(inside) + (t-inside)/math.Hypot(1, inside) - w.Mean) / w.SD
 }
 
+func (w warp) applyAll(values []float64) []float64 {
+	applied := make([]float64, len(values))
+	for i, y := range values {
+		applied[i] = w.apply(y)
+	}
+	return applied
+}
+
 func (w warp) undo(v float64) float64 {
 	curved := w.Mean + w.SD*v
 	inside := clamp(curved, math.Asinh(w.Low), math.Asinh(w.High))

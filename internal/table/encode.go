@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -15,10 +16,37 @@ type Data struct {
 	Rows  []int       // the Table's row, from 0, that each row comes from
 	Lines []int       // and its line in the source
 
+	// Columns describes each input column, in the order of the features.
+	Columns []Encoded
+
 	// Notices are plain sentences on what was skipped, filled in or recoded,
 	// the reader's first. Those about inputs unlike the training data start
 	// with "Warning: ".
 	Notices []string
+}
+
+// Encoded is one input column of [Data].
+type Encoded struct {
+	Field *Field
+	// Its features are X[i][First:End].
+	First, End int
+	// Unknown marks the rows whose features only stand in for a value: a category that training did not see,
+	// or a missing number where training had none or few.
+	Unknown []bool
+	// Identifies says that the training column looks like an identifier or free text.
+	Identifies bool
+	values     input
+}
+
+// Key is the same for the rows that have one value. It is "" for a missing value.
+func (e Encoded) Key(row int) string {
+	if e.Field.Kind == Category {
+		return e.values.keys[row]
+	}
+	if math.IsNaN(e.values.numbers[row]) {
+		return ""
+	}
+	return strconv.FormatFloat(e.values.numbers[row], 'g', -1, 64)
 }
 
 // Inputs encodes every row of a table, in order, for prediction. Columns are
@@ -43,6 +71,9 @@ func (s *Schema) apply(t *Table, withTargets bool) (*Data, error) {
 		return nil, err
 	}
 	for k, f := range s.Fields {
+		if columnOf[k] < 0 {
+			continue
+		}
 		if f.Kind == Date {
 			v.spellDayCounts(columnOf[k])
 		} else if f.isInput() || f.Kind == Target && withTargets {
@@ -59,17 +90,26 @@ func (s *Schema) apply(t *Table, withTargets bool) (*Data, error) {
 	}
 	inputs := make([]input, len(s.Fields))
 	for k, f := range s.Fields {
-		if f.isInput() {
+		if f.isInput() && columnOf[k] < 0 {
+			inputs[k] = v.absent(f)
+		} else if f.isInput() {
 			if inputs[k], err = v.input(columnOf[k], &f, "correct it, or add it to the missing option"); err != nil {
 				return nil, err
 			}
 		}
 	}
-	if data.X, err = s.encode(v, inputs); err != nil {
+	if err := s.encode(v, inputs, data); err != nil {
 		return nil, err
 	}
-	data.Notices = v.notices
 	return data, nil
+}
+
+// absent stands for an optional column that the table lacks.
+func (v *values) absent(f Field) input {
+	const sentence = "Warning: the table lacks %s, so every row counts as having a new value there."
+	v.notes.Add(sentence, f.Name, sentence, label(f.Name))
+	const noCategory = "\n" // No key can be this, since keys are trimmed.
+	return input{numbers: slices.Repeat([]float64{math.NaN()}, v.Len()), keys: slices.Repeat([]string{noCategory}, v.Len()), absent: true}
 }
 
 // labelled reads the target columns, and narrows the table to the rows that have them all.
@@ -110,8 +150,9 @@ func (v *values) labelled(targets []int) (*Data, error) {
 
 // An input is a parsed column: numbers or days, or else categories.
 type input struct {
-	numbers []float64
-	keys    []string
+	numbers            []float64
+	keys               []string
+	identifies, absent bool
 }
 
 // input parses column j as f's kind, and records in f the order of its dates.
@@ -128,36 +169,46 @@ func (v *values) input(j int, f *Field, advice string) (in input, err error) {
 }
 
 // encode lays the inputs, one for each field, side by side.
-func (s *Schema) encode(v *values, inputs []input) ([][]float64, error) {
+func (s *Schema) encode(v *values, inputs []input, data *Data) error {
 	width := len(s.Features())
 	if width > MaxFeatures {
-		return nil, fmt.Errorf("%w; add some categorical columns to the ignore option", tooLarge(MaxFeatures, "encoded columns"))
+		return fmt.Errorf("%w; add some categorical columns to the ignore option", tooLarge(MaxFeatures, "encoded columns"))
 	}
 	if width*v.Len() > MaxEncodedCells {
-		return nil, tooLarge(MaxEncodedCells, "encoded values (rows times encoded columns)")
+		return tooLarge(MaxEncodedCells, "encoded values (rows times encoded columns)")
 	}
 	x, storage := make([][]float64, v.Len()), make([]float64, width*v.Len())
 	for i := range x {
 		x[i] = storage[i*width : i*width : (i+1)*width]
 	}
 	for k, f := range s.Fields {
-		switch f.Kind {
-		case Number, Date:
-			v.appendNumbers(x, f, inputs[k].numbers)
-		case Category:
-			v.appendIndicators(x, f, inputs[k].keys)
+		if !f.isInput() {
+			continue
 		}
+		column := Encoded{Field: &s.Fields[k], First: len(x[0]), Identifies: inputs[k].identifies, values: inputs[k]}
+		if f.Kind == Category {
+			column.Unknown = v.appendIndicators(x, f, inputs[k])
+		} else {
+			column.Unknown = v.appendNumbers(x, f, inputs[k])
+		}
+		column.End = len(x[0])
+		data.Columns = append(data.Columns, column)
 	}
-	return x, nil
+	data.X = x
+	data.Notices = slices.Concat(v.notices, v.notes.Lines())
+	return nil
 }
 
-func (v *values) appendNumbers(x [][]float64, f Field, numbers []float64) {
+func (v *values) appendNumbers(x [][]float64, f Field, in input) (unknown []bool) {
+	unknown = make([]bool, len(x))
 	var gaps, outside []int
 	cycles := f.cycles()
-	for i, value := range numbers {
+	for i, value := range in.numbers {
 		missing := 0.0
 		if math.IsNaN(value) {
-			value, missing, gaps = f.Median, 1, append(gaps, v.lines[i])
+			value, missing = f.Median, 1
+			gaps = append(gaps, v.lines[i])
+			unknown[i] = !f.HasGaps || f.FewGaps
 		} else if value < f.Min || value > f.Max {
 			outside = append(outside, v.lines[i])
 		}
@@ -170,24 +221,31 @@ func (v *values) appendNumbers(x [][]float64, f Field, numbers []float64) {
 			x[i] = append(x[i], missing)
 		}
 	}
+	if in.absent {
+		return unknown
+	}
 	show := func(value float64) string { return strconv.FormatFloat(value, 'g', 10, 64) }
 	if f.Kind == Date {
 		show = formatDate
 	}
 	if len(gaps) > 0 && f.HasGaps {
-		v.notef("In %s, filled %s with the training median, %s, and set an indicator: %s.",
+		v.notes.Add("In %s, filled missing values with the training median, and set an indicator.", f.Name,
+			"In %s, filled %s with the training median, %s, and set an indicator: %s.",
 			label(f.Name), count(len(gaps), "missing value"), show(f.Median), lineList(gaps))
 	} else if len(gaps) > 0 {
-		v.notef("Warning: %s had no missing values in training. Filled %d with its median, %s: %s.",
-			label(f.Name), len(gaps), show(f.Median), lineList(gaps))
+		v.notes.Add("Warning: %s had no missing values in training, but have some here.", f.Name,
+			"Warning: %s had no missing values in training, but has %d here: %s.", label(f.Name), len(gaps), lineList(gaps))
 	}
 	if len(outside) > 0 {
-		v.notef("Warning: %s has %s outside the training range, %s to %s: %s.",
+		v.notes.Add("Warning: %s have values outside the training range.", f.Name,
+			"Warning: %s has %s outside the training range, %s to %s: %s.",
 			label(f.Name), count(len(outside), "value"), show(f.Min), show(f.Max), lineList(outside))
 	}
+	return unknown
 }
 
-func (v *values) appendIndicators(x [][]float64, f Field, keys []string) {
+func (v *values) appendIndicators(x [][]float64, f Field, in input) (unknown []bool) {
+	unknown = make([]bool, len(x))
 	const several = -1
 	exact, anyCase, shares := map[string]int{}, map[string]int{}, make([]float64, len(f.Levels))
 	for k, level := range f.Levels {
@@ -204,7 +262,7 @@ func (v *values) appendIndicators(x [][]float64, f Field, keys []string) {
 	var lines []int
 	var unseen []string
 	listed := map[string]bool{}
-	for i, key := range keys {
+	for i, key := range in.keys {
 		k, ok := exact[key]
 		if !ok {
 			k, ok = anyCase[strings.ToLower(key)]
@@ -217,13 +275,14 @@ func (v *values) appendIndicators(x [][]float64, f Field, keys []string) {
 		}
 		// All zeros would be an input that the model has never met; the average is at least among them.
 		copy(x[i][start:], shares)
+		unknown[i] = true
 		lines = append(lines, v.lines[i])
 		if !listed[key] {
 			unseen, listed[key] = append(unseen, key), true
 		}
 	}
-	if len(lines) > 0 {
-		v.notef("Warning: %s has values not seen in training (%s), which were treated as an average category: %s.", label(f.Name),
+	if len(lines) > 0 && !in.absent {
+		v.notes.Add("Warning: %s have values not seen in training.", f.Name, "Warning: %s has values not seen in training (%s): %s.", label(f.Name),
 			list(unseen, func(key string) string {
 				if key == "" {
 					return "missing"
@@ -231,4 +290,5 @@ func (v *values) appendIndicators(x [][]float64, f Field, keys []string) {
 				return quote(key)
 			}), lineList(lines))
 	}
+	return unknown
 }

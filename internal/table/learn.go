@@ -15,13 +15,14 @@ const (
 	minRows     = 3   // a category on fewer rows is rare
 	smallTable  = 50  // in a table of fewer rows no category is rare
 	manyValues  = 20  // more different values than this can be identifiers
+	fewGaps     = 15  // so many missing values show what a missing value costs
 	inputAdvice = "correct it, add it to the missing option, or add the column to the categorical or ignore option"
 )
 
 // Learn decides how to encode each column of a training table, and encodes it.
 // Targets are numeric columns, given by name in any letter case or by number
-// from 1. Rows that lack a target are left out, and so are constant columns,
-// identifiers and free text. It is an error if no input is left; a constant
+// from 1. Rows that lack a target are left out, and so are constant columns
+// and text that never repeats. It is an error if no input is left; a constant
 // target or too few rows to fit are for the caller to judge.
 func Learn(t *Table, targets []string, others ...Role) (*Schema, *Data, error) {
 	if t == nil || t.Len() == 0 {
@@ -60,23 +61,22 @@ func Learn(t *Table, targets []string, others ...Role) (*Schema, *Data, error) {
 		s.Fields = append(s.Fields, f)
 	}
 	if !slices.ContainsFunc(s.Fields, Field.isInput) {
-		return nil, nil, errors.New(strings.TrimSpace("no column is left to predict from. " + strings.Join(v.notices, " ")))
+		return nil, nil, errors.New(strings.TrimSpace("no column is left to predict from. " + strings.Join(slices.Concat(v.notices, v.notes.Lines()), " ")))
 	}
 	s.Decimal = cmp.Or(t.options.Decimal, v.decimal)
-	if data.X, err = s.encode(v, inputs); err != nil {
+	if err := s.encode(v, inputs, data); err != nil {
 		return nil, nil, err
 	}
-	data.Notices = v.notices
 	return s, data, nil
 }
 
-// A Role is a use of a column. That of a "group" or a "weight" makes it no input.
+// A Role is a use of a column. That of a "weight" makes it no input, and so does "unhelpful", which held-out rows have shown it to be.
 type Role struct{ Name, Column string }
 
 func (t *Table) roles(targets []string) (roles []Role) {
-	for k, columns := range [][]string{targets, t.options.Ignore, t.options.Categorical, t.options.Keep} {
+	for k, columns := range [][]string{targets, t.options.Ignore, t.options.Categorical} {
 		for _, column := range columns {
-			roles = append(roles, Role{[]string{"target", "ignore", "categorical", "keep"}[k], column})
+			roles = append(roles, Role{[]string{"target", "ignore", "categorical"}[k], column})
 		}
 	}
 	return roles
@@ -103,20 +103,22 @@ func (s *Schema) assignRoles(t *Table, targets []string, others []Role) (map[int
 }
 
 func (v *values) drop(j int, reason string) Field {
-	v.notef("Dropped %s: %s.", label(v.names[j]), reason)
+	v.notes.Add("Dropped %s: "+reason+".", v.names[j], "Dropped %s: %s.", label(v.names[j]), reason)
 	return Field{Name: v.names[j], Kind: Dropped}
 }
 
 func (v *values) learnField(j int, role string) (f Field, in input, err error) {
 	switch role {
 	case "ignore":
-		return v.drop(j, "it is to be ignored"), in, nil
-	case "group", "weight":
+		return v.drop(j, "named in the ignore option"), in, nil
+	case "unhelpful":
+		return v.drop(j, "like an identifier or free text, and of no help on held-out rows"), in, nil
+	case "weight":
 		return Field{Name: v.names[j], Kind: Dropped}, in, nil
 	}
 	f = Field{Name: v.names[j], Kind: v.kindOf(j)}
 	if f.Kind == Dropped {
-		return v.drop(j, "it has no values"), in, nil
+		return v.drop(j, "no values"), in, nil
 	}
 	if role == "categorical" {
 		f.Kind = Category
@@ -124,14 +126,9 @@ func (v *values) learnField(j int, role string) (f Field, in input, err error) {
 	if in, err = v.input(j, &f, inputAdvice); err != nil {
 		return f, in, err
 	}
-	if role == "" {
-		if reason := v.identifier(f, in); reason != "" {
-			return v.drop(j, reason+" (the keep option would use it)"), in, nil
-		}
-	}
+	in.identifies = role == "" && v.identifies(f, in)
 	if f.Kind == Category {
-		f, err = v.learnLevels(j, in.keys)
-		return f, in, err
+		return v.learnLevels(j, in.keys), in, nil
 	}
 	return v.learnRange(j, f, in.numbers), in, nil
 }
@@ -178,8 +175,8 @@ var (
 	axisName = regexp.MustCompile(`(?i)^(x\d*|t|n|k)$|time|day|week|month|year|hour|minute|second|age|step|epoch|period|dose|size`)
 )
 
-// identifier says why a column only tells rows apart, or returns "".
-func (v *values) identifier(f Field, in input) string {
+// identifies says that a column looks as if it only told rows apart.
+func (v *values) identifies(f Field, in input) bool {
 	switch f.Kind {
 	case Number:
 		different, counts := map[float64]bool{}, in.numbers[0] == 0 || in.numbers[0] == 1
@@ -188,17 +185,13 @@ func (v *values) identifier(f Field, in input) string {
 				continue
 			}
 			if number != math.Trunc(number) {
-				return ""
+				return false
 			}
 			different[number] = true
 			counts = counts && number == in.numbers[0]+float64(v.rows[i]-v.rows[0])
 		}
-		if identifierName.MatchString(f.Name) && (len(different) == v.Len() || len(different) > max(manyValues, v.Len()/4)) {
-			return "its name and values are those of an identifier"
-		}
-		if counts && len(different) > manyValues && len(v.names) > 2 && !axisName.MatchString(f.Name) {
-			return "it only numbers the rows"
-		}
+		named := identifierName.MatchString(f.Name) && (len(different) == v.Len() || len(different) > max(manyValues, v.Len()/4))
+		return named || counts && len(different) > manyValues && len(v.names) > 2 && !axisName.MatchString(f.Name)
 	case Category:
 		different, filled, words := map[string]bool{}, 0, 0
 		for _, key := range in.keys {
@@ -211,14 +204,10 @@ func (v *values) identifier(f Field, in input) string {
 			}
 		}
 		n := len(different)
-		if n > 5 && words >= 5*n && filled < manyValues*n || n > 1 && words >= 4*n && 2*filled < v.Len() && filled < 5*n {
-			return "it is free text"
-		}
-		if n > 1 && n == v.Len() || n > manyValues && 2*n > filled {
-			return fmt.Sprintf("with %d different values in %d rows it is an identifier or free text", n, filled)
-		}
+		wordy := n > 5 && words >= 5*n || words >= 4*n && 2*filled < v.Len()
+		return wordy || n > manyValues && 2*n > filled
 	}
-	return ""
+	return false
 }
 
 func (v *values) learnRange(j int, f Field, numbers []float64) Field {
@@ -227,8 +216,9 @@ func (v *values) learnRange(j int, f Field, numbers []float64) Field {
 	n := len(present)
 	f.Min, f.Max, f.Median = present[0], present[n-1], (present[(n-1)/2]+present[n/2])/2
 	f.HasGaps = n < len(numbers)
+	f.FewGaps = f.HasGaps && len(numbers)-n < fewGaps
 	if f.Min == f.Max && !f.HasGaps {
-		return v.drop(j, "it is constant")
+		return v.drop(j, "the same on every row")
 	}
 	if f.Kind == Date {
 		// Over less than one turn a cycle adds nothing to the trend.
@@ -241,14 +231,14 @@ func (v *values) learnRange(j int, f Field, numbers []float64) Field {
 			encoding += " and the " + c.name
 		}
 		order := map[string]string{dayFirst: ", day first,", monthFirst: ", month first,"}[f.Order]
-		v.notef("Read %s as dates%s from %s to %s, encoded as %s.",
+		v.notes.Add("Read %s as dates.", f.Name, "Read %s as dates%s from %s to %s, encoded as %s.",
 			label(f.Name), order, formatDate(f.Min), formatDate(f.Max), encoding)
 	}
 	return f
 }
 
 // learnLevels lists the categories in the order they appear, then the pool of rare ones.
-func (v *values) learnLevels(j int, keys []string) (Field, error) {
+func (v *values) learnLevels(j int, keys []string) Field {
 	f := Field{Name: v.names[j], Kind: Category}
 	var order, merged []string
 	rows, spelling, noted := map[string]int{}, map[string]string{}, map[string]bool{}
@@ -259,22 +249,29 @@ func (v *values) learnLevels(j int, keys []string) (Field, error) {
 		} else if key != "" && cell != spelling[key] && !noted[cell] {
 			merged, noted[cell] = append(merged, quote(cell)+" as "+quote(spelling[key])), true
 		}
-		if len(order) > MaxCategories {
-			return f, fmt.Errorf("%s: %w; add the column to the ignore option",
-				label(f.Name), tooLarge(MaxCategories, "categories in a column"))
-		}
 	}
 	if len(merged) > 0 {
-		v.notef("In %s, read %s.", label(f.Name), list(merged, strings.Clone))
+		v.notes.Add("In %s, read several spellings of a category as one.", f.Name, "In %s, read %s.", label(f.Name), list(merged, strings.Clone))
 	}
 	if len(order) == 1 {
-		return v.drop(j, "it is constant"), nil
+		return v.drop(j, "the same on every row")
+	}
+	if len(order) == len(keys) {
+		return v.drop(j, "text that is different on every row")
 	}
 	commonestFirst := slices.Clone(order)
 	slices.SortStableFunc(commonestFirst, func(a, b string) int { return rows[b] - rows[a] })
+	// Indicators that would serve few of the rows are not worth their cost.
+	levels, served := min(len(order), maxLevels), 0
+	for _, key := range commonestFirst[:levels] {
+		served += rows[key]
+	}
+	if 4*served < len(keys) {
+		levels = 0
+	}
 	rare := map[string]bool{}
 	for rank, key := range commonestFirst {
-		if rank >= maxLevels || rows[key] < minRows && len(keys) >= smallTable {
+		if rank >= levels || rows[key] < minRows && len(keys) >= smallTable {
 			rare[key] = true
 		}
 	}
@@ -287,20 +284,20 @@ func (v *values) learnLevels(j int, keys []string) (Field, error) {
 			f.Levels = append(f.Levels, Level{Values: []string{key}, Share: share})
 		}
 	}
-	if len(f.Levels) == 0 {
-		return v.drop(j, fmt.Sprintf("none of its values is on %d rows or more", minRows)), nil
-	}
 	show := func(key string) string {
 		if key == "" {
 			return "missing (" + count(rows[key], "row") + ")"
 		}
 		return quote(spelling[key])
 	}
-	v.notef("Encoded %s as categories, with an indicator for each of %s.", label(f.Name),
-		list(f.Levels, func(l Level) string { return show(l.Values[0]) }))
+	if len(f.Levels) > 0 {
+		v.notes.Add("Encoded %s as categories.", f.Name, "Encoded %s as categories, with an indicator for each of %s.", label(f.Name),
+			list(f.Levels, func(l Level) string { return show(l.Values[0]) }))
+	}
 	if pool.Values != nil {
 		f.Levels = append(f.Levels, pool)
-		v.notef("In %s, pooled %d rare categories into one: %s.", label(f.Name), len(pool.Values), list(pool.Values, show))
+		v.notes.Add("In %s, gave the rare categories one indicator.", f.Name,
+			"In %s, gave %d rare categories one indicator: %s.", label(f.Name), len(pool.Values), list(pool.Values, show))
 	}
-	return f, nil
+	return f
 }

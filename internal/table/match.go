@@ -100,7 +100,7 @@ func (s *Schema) arrangements() [3][]int {
 
 // match returns the table's column for each field, or -1 where one that is not needed is absent.
 func (s *Schema) match(v *values, withTargets bool) ([]int, error) {
-	needed := func(f Field) bool { return f.isInput() || withTargets && f.Kind == Target }
+	needed := func(f Field) bool { return f.isInput() && !f.Optional || withTargets && f.Kind == Target }
 	match := s.matchByPosition
 	if s.Named && v.named {
 		match = s.matchByName

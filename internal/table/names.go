@@ -15,6 +15,7 @@ func numberedName(j int) string { return fmt.Sprintf("column %d", j+1) }
 // setNames gives every column a name of its own.
 func (t *Table) setNames(header []string) {
 	t.repeated = nil
+	var notes Notices
 	taken := map[string]bool{}
 	for j, written := range header {
 		written = printable(written)
@@ -27,11 +28,12 @@ func (t *Table) setNames(header []string) {
 		}
 		if name != written {
 			t.repeated = append(t.repeated, written)
-			t.notef("Column %d repeats the name %s and is called %s.", j+1, quote(written), quote(name))
+			notes.Add("Numbered %s whose names are repeated.", name, "Column %d repeats the name %s and is called %s.", j+1, quote(written), quote(name))
 		}
 		taken[name] = true
 		t.names = append(t.names, name)
 	}
+	t.notices = append(t.notices, notes.Lines()...)
 }
 
 // tidy removes the differences that a reader of the text cannot see.

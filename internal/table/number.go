@@ -217,7 +217,8 @@ func (v *values) decimalMark(j int) (string, error) {
 	}
 	if mark == "," || !hasPoint {
 		value, _ := parseNumber(v.columns[j][m.either], mark)
-		v.notef("In %s, read %s on line %d as %g. If that is wrong, set the decimal option.",
+		v.notes.Add("In %s, guessed the decimal mark. If a number such as 1,234 was misread, set the decimal option.", v.names[j],
+			"In %s, read %s on line %d as %g. If that is wrong, set the decimal option.",
 			label(v.names[j]), quote(v.columns[j][m.either]), v.lines[m.either], value)
 	}
 	return mark, nil

@@ -101,10 +101,11 @@ func (v *values) removeUnit(j int, unit string, numeric bool) {
 		return cell
 	})
 	if unit != "" {
-		v.notef("Read %s as numbers in the unit %s.", label(v.names[j]), quote(unit))
+		v.notes.Add("Read %s as numbers with a unit.", v.names[j], "Read %s as numbers in the unit %s.", label(v.names[j]), quote(unit))
 	}
 	if marked != nil {
-		v.notef("In %s, dropped footnote marks, and took marks alone for missing values: %s.", label(v.names[j]), lineList(marked))
+		v.notes.Add("In %s, dropped footnote marks, and took marks alone for missing values.", v.names[j],
+			"In %s, dropped footnote marks, and took marks alone for missing values: %s.", label(v.names[j]), lineList(marked))
 	}
 }
 
@@ -134,5 +135,6 @@ func (v *values) spellDayCounts(j int) {
 		days, _ := plainNumber(cell)
 		return formatDate(days - daysAt1970)
 	})
-	v.notef("Took the numbers in %s for a spreadsheet's dates.", label(v.names[j]))
+	const sentence = "Took the numbers in %s for a spreadsheet's dates."
+	v.notes.Add(sentence, v.names[j], sentence, label(v.names[j]))
 }

@@ -36,12 +36,15 @@ type Field struct {
 	Name string `json:"name"`
 	Kind Kind   `json:"kind"`
 	Unit string `json:"unit,omitempty"` // written after the numbers, as in "39.1 mm"
+	// Optional marks an input that only names something, such as a subject. A table to predict from may lack it.
+	Optional bool `json:"optional,omitempty"`
 
 	// For numbers and dates. Dates count days since 1970 began.
 	Min     float64 `json:"min,omitempty"`
 	Max     float64 `json:"max,omitempty"`
 	Median  float64 `json:"median,omitempty"`  // stands in for a missing value
 	HasGaps bool    `json:"hasGaps,omitempty"` // whether an indicator marks missing values
+	FewGaps bool    `json:"fewGaps,omitempty"` // whether too few were missing to learn what that costs
 
 	// For dates.
 	Order  string `json:"order,omitempty"`  // "dmy" or "mdy", if it mattered
@@ -128,6 +131,16 @@ func (f Field) cycles() []cycle {
 }
 
 func (f Field) isInput() bool { return f.Kind != Target && f.Kind != Dropped }
+
+// InputColumns returns the number of [Data.Columns].
+func (s *Schema) InputColumns() (count int) {
+	for _, f := range s.Fields {
+		if f.isInput() {
+			count++
+		}
+	}
+	return count
+}
 
 // TargetNames returns the names of the columns of [Data.Y], in order.
 // The schema must be valid.

@@ -29,7 +29,6 @@ const (
 	MaxRows          = 2_000_000  // lines that are not empty
 	MaxColumns       = 2_000      // columns of a file
 	MaxCells         = 20_000_000 // rows times columns
-	MaxCategories    = 10_000     // different values in a categorical column
 	MaxFeatures      = 5_000      // encoded columns
 	MaxEncodedCells  = 50_000_000 // rows times encoded columns
 )
@@ -67,7 +66,6 @@ type Options struct {
 	// The rest matter only to Learn. They give columns by name or by number from 1.
 	Ignore      []string // columns to leave out
 	Categorical []string // columns to read as categories, even if they hold numbers
-	Keep        []string // columns to use although they look like identifiers or free text
 }
 
 // normalized checks the options and reduces each choice to one spelling.

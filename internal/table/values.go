@@ -20,6 +20,7 @@ type values struct {
 	orders  map[string]bool // the date orders that some column proves
 	decimal string          // the decimal mark last met
 	rows    []int           // where each row was before keepRows
+	notes   Notices
 }
 
 func newValues(t *Table, trained *Schema) *values {
@@ -103,19 +104,4 @@ func (t *Table) Keys(column string) ([]string, error) {
 		return nil, err
 	}
 	return newValues(t, &Schema{}).categories(j), nil
-}
-
-// Name returns the own name of a column that the table has.
-func (t *Table) Name(column string) string { j, _ := t.find(column); return t.names[j] }
-
-// IsText says that a column holds neither numbers, with or without a unit, nor dates.
-func (t *Table) IsText(column string) bool {
-	j, _ := t.find(column)
-	v := newValues(t, &Schema{})
-	return v.kindOf(j) == Category && v.usualUnit(j) == ""
-}
-
-// Mentioned says that an option, or one of some other references, means a column.
-func (t *Table) Mentioned(name string, others ...string) bool {
-	return slices.ContainsFunc(t.roles(others), func(r Role) bool { j, err := t.find(r.Column); return err == nil && t.names[j] == name })
 }

@@ -3,54 +3,21 @@ package regress
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
-	"github.com/varpath/varpath/internal/learner"
 	"github.com/varpath/varpath/internal/pipeline"
 	"github.com/varpath/varpath/internal/table"
-	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/ou"
-	"github.com/varpath/varpath/lib/solver"
 )
 
-// SolverCheck says how far one solver's variances can be trusted for one target.
-type SolverCheck struct {
-	Target, Solver string
-	// Steps is the solver's number of steps, and Rows the number of rows that were checked.
-	Steps, Rows int
-	// Typical and Worst are the median and the greatest of [chain.Diagnosis.Error] over them:
-	// the estimated relative error of the variance of the normal score.
-	Typical, Worst float64
-	// FromSteps is the median change in that variance when the steps are doubled, whatever its sign.
-	FromSteps float64
-}
-
-const (
-	checkedRows = 32
-	// An error of 10% in a variance is 5% in an interval's width, and about one point in its 95% coverage.
-	typicalLimit, worstLimit = 0.10, 0.25
-)
-
+// SolverCheck says how far one solver's variances can be trusted for one target. Its String gives the verdict in words.
+//
+// It names the Target, the Solver, its Steps and the number of Rows that were checked. Typical and Worst are the median and the
+// greatest estimated relative error of the variance over those rows, and FromSteps is the median change when the steps are doubled.
 // Trusted says that the typical error is at most 10%, and the worst at most 25%.
-func (c SolverCheck) Trusted() bool { return c.Typical <= typicalLimit && c.Worst <= worstLimit }
-
-// String gives the verdict in a sentence or two.
-func (c SolverCheck) String() string {
-	size := fmt.Sprintf("its variance is off by about %.1f%% on a typical row, and %.1f%% on the worst of %d",
-		100*c.Typical, 100*c.Worst, c.Rows)
-	switch {
-	case c.Trusted():
-		return fmt.Sprintf("%s with %d steps can be trusted: %s.", c.Solver, c.Steps, size)
-	case c.FromSteps > c.Typical/3:
-		return fmt.Sprintf("%s with %d steps should not be trusted: %s. More steps would help.", c.Solver, c.Steps, size)
-	default:
-		return fmt.Sprintf("%s with %d steps should not be trusted: %s. "+
-			"The cause is the learned score, so more steps would do little.", c.Solver, c.Steps, size)
-	}
-}
+type SolverCheck = pipeline.SolverCheck
 
 // CheckSolvers runs [chain.Diagnose] on up to 32 rows of a table, which need no targets. It checks solving.Solver,
 // then the others among the paper's three, for each target in turn.
@@ -61,16 +28,7 @@ func (m *Model) CheckSolvers(ctx context.Context, t *Table, solving Solving) ([]
 	if err != nil {
 		return nil, err
 	}
-	x := pick(rows.X, learner.EveryFew(len(rows.X), checkedRows))
-	var checks []SolverCheck
-	for t, name := range m.Targets() {
-		more, err := checkMarginal(ctx, &m.parts.Targets[t], name, x, solving)
-		if err != nil {
-			return nil, fmt.Errorf("checking the solvers on %q: %w", name, err)
-		}
-		checks = append(checks, more...)
-	}
-	return checks, nil
+	return m.parts.CheckSolvers(ctx, rows, pipeline.Solving(solving))
 }
 
 // Diffusion returns one target's score network, and a labelled table's rows as that network sees them, for package inspect.
@@ -86,48 +44,4 @@ func (m *Model) Diffusion(ctx context.Context, t *Table, target string, seed uin
 	}
 	set, err := m.parts.Targets[j].NormalScores(ctx, rows, dataset.Column(data.Y, j), seed)
 	return m.parts.Targets[j].Diffusion.Score(), set, err
-}
-
-func checkMarginal(ctx context.Context, g *pipeline.Marginal, name string, x [][]float64, solving Solving) ([]SolverCheck, error) {
-	conditions, err := g.Conditions(ctx, x)
-	if err != nil {
-		return nil, err
-	}
-	chosen := solving.solver()
-	others := slices.DeleteFunc(solver.Paper(), func(s solver.Solver) bool { return s.Name == chosen.Name })
-	// Solvers that take the same steps share one run.
-	var problems []chain.Problem
-	for _, solving.Solver = range append([]solver.Solver{chosen}, others...) {
-		problem, err := solving.problem(g.Diffusion, conditions)
-		if err != nil {
-			return nil, err
-		}
-		if last := len(problems) - 1; last >= 0 && problems[last].Grid.Steps() == problem.Grid.Steps() {
-			problems[last].Solvers = append(problems[last].Solvers, solving.Solver)
-		} else {
-			problems = append(problems, problem)
-		}
-	}
-	var checks []SolverCheck
-	for _, problem := range problems {
-		diagnoses, err := chain.Diagnose(ctx, problem, chain.Sampling{Seed: solving.Seed})
-		if err != nil {
-			return nil, err
-		}
-		for _, d := range diagnoses {
-			check := SolverCheck{Target: name, Solver: d.Solver, Steps: problem.Grid.Steps(), Rows: len(x)}
-			check.Typical, check.Worst, check.FromSteps = medianSize(d.Error), slices.Max(d.Error), medianSize(d.Refinement)
-			checks = append(checks, check)
-		}
-	}
-	return checks, nil
-}
-
-func medianSize(values []float64) float64 {
-	sizes := make([]float64, len(values))
-	for i, v := range values {
-		sizes[i] = math.Abs(v)
-	}
-	slices.Sort(sizes)
-	return sizes[len(sizes)/2]
 }

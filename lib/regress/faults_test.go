@@ -86,11 +86,17 @@ func pinned(t *testing.T, name string) *Table {
 
 // fresh makes n rows with a function that is called for each in turn.
 func fresh(t *testing.T, header string, n int, stream uint64, row func(r *rand.Rand, i int) []any) *Table {
-	r, text := rand.New(rand.NewPCG(*faultSeed, stream)), header+"\n"
+	r := rand.New(rand.NewPCG(*faultSeed, stream))
+	return tableOf(t, header, n, func(i int) []any { return row(r, i) })
+}
+
+func tableOf(t *testing.T, header string, n int, row func(i int) []any) *Table {
+	var text strings.Builder
+	text.WriteString(header + "\n")
 	for i := range n {
-		text += strings.ReplaceAll(fmt.Sprintln(row(r, i)...), " ", ",")
+		text.WriteString(strings.ReplaceAll(fmt.Sprintln(row(i)...), " ", ","))
 	}
-	return must(Read(t.Context(), strings.NewReader(text), Format{}))
+	return must(Read(t.Context(), strings.NewReader(text.String()), Format{}))
 }
 
 func TestRepeatedRowsDoNotNarrowTheIntervals(t *testing.T) {
@@ -122,7 +128,7 @@ func TestRowsThatAreEqualByChanceAreTheData(t *testing.T) {
 
 func TestANewSubjectGetsAWideIntervalAndAKnownOneANarrow(t *testing.T) {
 	f := fitLast(t, pinned(t, "subjects"), Settings{})
-	f.says(`"subject" names 60 subjects`)
+	f.says(`at a new value of "subject"`)
 	between(t, "the coverage", f.scores(pinned(t, "subjects-test")).Coverage, 0.85, 1)
 
 	// Subjects have numbers here, under a name that says nothing.
@@ -132,34 +138,16 @@ func TestANewSubjectGetsAWideIntervalAndAKnownOneANarrow(t *testing.T) {
 			return []any{first + i/5, own.Float64(), dose, own.NormFloat64() + 2*dose + 0.2*r.NormFloat64()}
 		})
 	}
-	f = fitLast(t, visits(0, 1), Settings{Group: "UNIT"})
+	f = fitLast(t, visits(0, 1), Settings{})
 	known, others := f.scores(visits(0, 2)), f.scores(visits(1000, 3))
 	between(t, "new subjects' coverage", others.Coverage, 0.85, 1)
 	between(t, "known subjects' coverage", known.Coverage, 0.88, 1)
 	between(t, "their share of the width", width(known)/width(others), 0.1, 0.4)
 }
 
-func TestLaterRowsAreCovered(t *testing.T) {
-	// The level wanders, so neighbouring days give each other away.
-	level := 0.0
-	days := fresh(t, "day,x,y", 480, 1, func(r *rand.Rand, i int) []any {
-		x := r.Float64()
-		level = 0.95*level + 0.3*r.NormFloat64()
-		return []any{i, x, level + x + 0.1*r.NormFloat64()}
-	})
-	rows := make([]int, 480)
-	for i := range rows {
-		rows[i] = i
-	}
-	f := fitLast(t, must(days.Select(rows[:380])), Settings{Time: "day"})
-	later := f.scores(must(days.Select(rows[380:])))
-	between(t, "the coverage", later.Coverage, 0.8, 1)
-	between(t, "the width", width(later), 2.5, 8) // the level's own 95% range is 3.8
-}
-
 func TestAWildTargetIsNamedAndLeftOut(t *testing.T) {
 	f := fitLast(t, pinned(t, "outlier"), Settings{})
-	f.says("left out line", "9999")
+	f.says("left out", "9999 on line")
 	between(t, "the sd", f.at("x", 0).SD(), 0.4, 0.65)
 	between(t, "the RMSE", f.scores(pinned(t, "outlier-test")).RMSE, 0.4, 0.6)
 
@@ -167,7 +155,7 @@ func TestAWildTargetIsNamedAndLeftOut(t *testing.T) {
 		x := r.Float64()
 		return []any{x, (200 + 50*x + 5*r.NormFloat64()) * map[bool]float64{false: 1, true: float64(i - 90)}[i%100 == 7]}
 	}), Settings{})
-	f.says("line 9,", "line 109,", "line 209,")
+	f.says("line 9,", "line 109,", "line 209.")
 	between(t, "the sd", f.at("x", 0.5).SD(), 4, 6.5)
 }
 
@@ -258,8 +246,13 @@ func TestFarModesStayApartAndFewStepsAreWarnedOf(t *testing.T) {
 func TestAPlaceholderGetsAHint(t *testing.T) {
 	ctx, said := listening(t)
 	coded := fresh(t, "rain,y", 100, 1, func(r *rand.Rand, i int) []any { return []any{max(r.Float64(), float64(i/97*9999)), r.Float64()} })
-	for _, table := range []*Table{pinned(t, "sentinel"), coded, pinned(t, "line")} {
-		if _, _, err := prepare(ctx, table, Settings{Targets: []string{"y"}}); err != nil {
+	// 36 is as far from the other packs, but is a real size.
+	packs := fresh(t, "pack,y", 300, 1, func(r *rand.Rand, _ int) []any {
+		pack := max(1+r.IntN(10), 36*(r.IntN(4)/3))
+		return []any{pack, 0.5*float64(pack) + r.NormFloat64()}
+	})
+	for _, table := range []*Table{pinned(t, "sentinel"), coded, packs} {
+		if _, err := Fit(ctx, table, Settings{Targets: []string{"y"}, Effort: 0.01}); err != nil {
 			t.Fatal(err)
 		}
 	}

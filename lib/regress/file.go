@@ -11,7 +11,7 @@ import (
 )
 
 // FileVersion is the version of the model files that this release writes. It reads all up to this one.
-const FileVersion = 2
+const FileVersion = pipeline.FileVersion
 
 // Save writes the model to one file. Whatever happens, the path holds its old contents or the new.
 func (m *Model) Save(path string) error {
@@ -32,7 +32,7 @@ func Load(path string) (*Model, error) {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	parts, err := pipeline.Decode(file, FileVersion)
+	parts, err := pipeline.Decode(file)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -44,7 +44,7 @@ func (m *Model) MarshalBinary() ([]byte, error) {
 	if m.isEmpty() {
 		return nil, errNoModel
 	}
-	return m.parts.Encode(FileVersion)
+	return m.parts.Marshal()
 }
 
 // UnmarshalBinary sets the model from the contents of a model file.
@@ -52,7 +52,7 @@ func (m *Model) UnmarshalBinary(data []byte) error {
 	if m == nil {
 		return errors.New("the model to set is nil")
 	}
-	parts, err := pipeline.Decode(bytes.NewReader(data), FileVersion)
+	parts, err := pipeline.Decode(bytes.NewReader(data))
 	if err == nil {
 		m.parts = parts
 	}

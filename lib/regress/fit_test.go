@@ -13,6 +13,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/varpath/varpath/internal/table"
 	"github.com/varpath/varpath/lib/progress"
 )
 
@@ -140,10 +141,10 @@ func TestMistakesNameTheirCause(t *testing.T) {
 
 func TestSplitsAreTheStandardOnes(t *testing.T) {
 	// The yacht table has 308 rows, and these are the first test rows of its published split 0.
-	if got, want := standardOrder(308, 0)[277:282], []int{121, 115, 286, 216, 264}; !slices.Equal(got, want) {
+	if got, want := table.StandardOrder(308, 0)[277:282], []int{121, 115, 286, 216, 264}; !slices.Equal(got, want) {
 		t.Errorf("the test rows start %v, want %v", got, want)
 	}
-	if slices.Equal(standardOrder(308, 0), standardOrder(308, 1)) {
+	if slices.Equal(table.StandardOrder(308, 0), table.StandardOrder(308, 1)) {
 		t.Error("two splits are the same")
 	}
 	if train, test, err := branches(308, 1).Split(0); err != nil || train.Len() != 277 || test.Len() != 31 {

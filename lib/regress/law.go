@@ -7,7 +7,7 @@ import (
 
 // Law is the predicted law of one target at one row, in the target's own units.
 //
-// A target with few values gets a law on those values. A much repeated value, such as the zero of a dry day,
+// A count or a rating gets a law on whole steps. A much repeated value, such as the zero of a dry day,
 // gets a probability of its own beside the density of the others.
 type Law struct{ law pipeline.Law }
 
@@ -27,6 +27,7 @@ func (l Law) CDF(y float64) float64 { return l.predicted().CDF(y) }
 func (l Law) Probability(y float64) float64 { return l.predicted().Probability(y) }
 
 // Density returns the density at y of the values that have no probability of their own.
+// For a count it is the nearest whole number's probability.
 func (l Law) Density(y float64) float64 { return l.predicted().Density(y) }
 
 func (l Law) predicted() pipeline.Law {

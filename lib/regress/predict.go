@@ -1,27 +1,19 @@
 package regress
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/varpath/varpath/internal/pipeline"
 	"github.com/varpath/varpath/internal/table"
-	"github.com/varpath/varpath/lib/chain"
-	"github.com/varpath/varpath/lib/ou"
-	"github.com/varpath/varpath/lib/scorenet"
 	"github.com/varpath/varpath/lib/solver"
 )
 
 // Limits on a prediction.
 const (
-	MaxSamples = 100_000
-	MaxSteps   = 2_000
+	MaxSamples = pipeline.MaxSamples
+	MaxSteps   = pipeline.MaxSteps
 )
-
-// defaultEvaluations is the number of times that a solver asks for the score, unless its steps are set.
-const defaultEvaluations = 64
 
 // Solving says how the diffusion is run backwards. Its zero value is the default.
 type Solving struct {
@@ -33,29 +25,6 @@ type Solving struct {
 	// Samples is the number of draws for each row. The laws do not depend on it, nor on Seed.
 	Samples int
 	Seed    uint64
-}
-
-func (s Solving) solver() solver.Solver {
-	if s.Solver.Step == nil && s.Solver.Multistep == nil && s.Solver.Name == "" {
-		return solver.PFODE
-	}
-	return s.Solver
-}
-
-func (s Solving) problem(network *scorenet.Network, conditions [][]float64) (chain.Problem, error) {
-	if s.Samples < 0 || s.Samples > MaxSamples {
-		return chain.Problem{}, fmt.Errorf("the number of samples, %d, must be from 0 to %d", s.Samples, MaxSamples)
-	}
-	if s.Steps < 0 || s.Steps > MaxSteps {
-		return chain.Problem{}, fmt.Errorf("the number of steps, %d, must be from 1 to %d", s.Steps, MaxSteps)
-	}
-	method := s.solver()
-	step, err := method.Tableau(2, 1)
-	if err != nil {
-		return chain.Problem{}, err
-	}
-	grid, err := ou.Schedule{}.Grid(cmp.Or(s.Steps, defaultEvaluations/max(1, len(step.Stages))))
-	return chain.Problem{Score: network.Score(), Solvers: []solver.Solver{method}, Grid: grid, Inputs: conditions}, err
 }
 
 // Prediction is the result for one row. Both fields follow the order of [Model.Targets].
@@ -83,15 +52,7 @@ func (m *Model) PredictEach(ctx context.Context, t *Table, solving Solving, use 
 	if err != nil {
 		return err
 	}
-	return m.predict(ctx, rows, solving, use)
-}
-
-func (m *Model) predict(ctx context.Context, rows pipeline.Rows, solving Solving, use func(Prediction) error) error {
-	if err := m.checkSteps(ctx, rows, solving); err != nil {
-		return err
-	}
-	how := pipeline.Solving{Problem: solving.problem, Samples: solving.Samples, Seed: solving.Seed}
-	return m.parts.Predict(ctx, rows, how, func(p pipeline.Prediction) error {
+	return m.parts.Predict(ctx, rows, pipeline.Solving(solving), func(p pipeline.Prediction) error {
 		laws := make([]Law, len(p.Laws))
 		for t, law := range p.Laws {
 			laws[t] = Law{law}

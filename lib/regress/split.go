@@ -4,13 +4,12 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"math/bits"
 	"path/filepath"
 
-	"gonum.org/v1/gonum/mathext/prng"
-
+	"github.com/varpath/varpath/internal/pipeline"
 	"github.com/varpath/varpath/internal/table"
 	"github.com/varpath/varpath/lib/dataset"
+	"github.com/varpath/varpath/lib/progress"
 )
 
 // MaxSplit is the greatest index of a split.
@@ -28,7 +27,7 @@ func (t *Table) Split(index int) (train, test *Table, err error) {
 	if t.Len() < MinRows {
 		return nil, nil, fmt.Errorf("the table has %d rows, and a split needs at least %d", t.Len(), MinRows)
 	}
-	rows := standardOrder(t.Len(), index)
+	rows := table.StandardOrder(t.Len(), index)
 	cut := int(math.RoundToEven(0.9 * float64(len(rows))))
 	if train, err = t.Select(rows[:cut]); err != nil {
 		return nil, nil, err
@@ -62,41 +61,19 @@ func (t *Table) Splits(ctx context.Context, index int, targets ...string) (datas
 	if err != nil {
 		return dataset.Splits{}, fmt.Errorf("without its test rows, %w", err)
 	}
-	var schema *table.Schema
-	var sets [3]dataset.Set
-	for i, part := range []*Table{train, validation, test} {
-		data, err := part.encode(ctx, func(cells *table.Table) (data *table.Data, err error) {
-			if schema != nil {
-				return schema.Labelled(cells)
-			}
-			schema, data, err = table.Learn(cells, targets)
-			return data, err
-		})
-		if err != nil {
-			return dataset.Splits{}, err
-		}
-		sets[i] = dataset.Set{X: data.X, Y: data.Y}
-	}
-	if err := checkTargets(schema.TargetNames(), sets[0].Y); err != nil {
+	schema, data, err := pipeline.Learn(ctx, train.cells, targets)
+	if err != nil {
 		return dataset.Splits{}, err
 	}
-	return dataset.New("", sets[0], sets[1], sets[2])
-}
-
-func standardOrder(n, index int) []int {
-	random, rows := prng.NewMT19937(), make([]int, n)
-	random.Seed(1)
-	for range index + 1 {
-		for i := range rows {
-			rows[i] = i
+	sets := []dataset.Set{{X: data.X, Y: data.Y}}
+	for _, part := range []*Table{validation, test} {
+		if data, err = schema.Labelled(part.cells); err != nil {
+			return dataset.Splits{}, err
 		}
-		for i := n - 1; i > 0; i-- {
-			j := n
-			for j > i {
-				j = int(random.Uint32() & (1<<bits.Len(uint(i)) - 1))
-			}
-			rows[i], rows[j] = rows[j], rows[i]
+		for _, notice := range data.Notices {
+			progress.Notify(ctx, notice)
 		}
+		sets = append(sets, dataset.Set{X: data.X, Y: data.Y})
 	}
-	return rows
+	return dataset.New("", sets[0], sets[1], sets[2])
 }

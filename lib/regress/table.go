@@ -3,14 +3,12 @@ package regress
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 
 	"github.com/varpath/varpath/internal/misuse"
 	"github.com/varpath/varpath/internal/pipeline"
 	"github.com/varpath/varpath/internal/table"
 	"github.com/varpath/varpath/lib/dataset"
-	"github.com/varpath/varpath/lib/progress"
 )
 
 // Table is rows of cells under named columns. It never changes, and goroutines may share it.
@@ -29,7 +27,6 @@ type Format struct {
 	// The rest matter only to Fit. They give columns by name or by number from 1.
 	Ignore      []string // columns to leave out
 	Categorical []string // columns to read as categories, even if they hold numbers
-	Keep        []string // columns to use although they look like identifiers or free text
 }
 
 // Column is a named column in memory. Set either Numbers or Text.
@@ -140,32 +137,8 @@ func (m *Model) encode(
 	if m.isEmpty() {
 		return nil, pipeline.Rows{}, errNoModel
 	}
-	data, err := t.encode(ctx, func(cells *table.Table) (*table.Data, error) { return encoder(m.parts.Schema, cells) })
-	if err != nil {
+	if err := t.check(); err != nil {
 		return nil, pipeline.Rows{}, err
 	}
-	var subjects []string
-	if m.parts.Subject != "" {
-		if keys, err := t.cells.Keys(m.parts.Subject); err == nil {
-			subjects = pick(keys, data.Rows)
-		} else {
-			progress.Notify(ctx, fmt.Sprintf("The table has no column %q, so every row counts as a new subject's.", m.parts.Subject))
-		}
-	}
-	return data, m.parts.Rows(data.X, subjects), nil
-}
-
-// encode turns a table into numbers, and passes on what the encoder has to say.
-func (t *Table) encode(ctx context.Context, encoder func(*table.Table) (*table.Data, error)) (*table.Data, error) {
-	if err := t.check(); err != nil {
-		return nil, err
-	}
-	data, err := encoder(t.cells)
-	if err != nil {
-		return nil, err
-	}
-	for _, notice := range data.Notices {
-		progress.Notify(ctx, notice)
-	}
-	return data, nil
+	return m.parts.Encode(ctx, t.cells, encoder)
 }

@@ -1,0 +1,111 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/varpath/varpath/internal/learner"
+	"github.com/varpath/varpath/lib/dataset"
+)
+
+// size is a power law for how large a target of either sign is. The stages then fit the target over its size.
+// A target of one sign needs none, since its axis can be a logarithm.
+type size struct {
+	// Line predicts log |y| from the standardized inputs, followed by the logarithms of the positive ones.
+	Line learner.Ridge `json:"line"`
+	// Positive lists those inputs, and Warps are theirs.
+	Positive []int  `json:"positive"`
+	Warps    []warp `json:"warps"`
+	// Range holds the least and greatest logarithm of a size in training.
+	Range [2]float64 `json:"range"`
+}
+
+func (s *size) features(x []float64) []float64 {
+	features := slices.Clone(x)
+	for k, j := range s.Positive {
+		features = append(features, math.Log(max(s.Warps[k].undo(x[j]), 1e-300)))
+	}
+	return features
+}
+
+// at returns the size at a standardized row, within a thousand times the training range. Without a power law it is 1.
+func (s *size) at(x []float64) float64 {
+	if s == nil {
+		return 1
+	}
+	const reach = 3 * math.Ln10
+	return math.Exp(clamp(s.Line.Predict(s.features(x)), s.Range[0]-reach, s.Range[1]+reach))
+}
+
+// fitSize returns nil and the target itself, unless held-out rows are likelier with the target over its size.
+func (m *Model) fitSize(ctx context.Context, data training, y []float64, settings Settings) (*size, []float64, error) {
+	values, _ := tabulate(y)
+	if len(values) <= maxLevels || values[0] >= 0 || values[len(values)-1] <= 0 {
+		return nil, y, nil
+	}
+	s := new(size)
+	for _, column := range data.rows.columns {
+		if isNumeric(column) && column.Field.Min > 0 {
+			s.Positive = append(s.Positive, column.First)
+			s.Warps = append(s.Warps, m.Inputs[column.First])
+		}
+	}
+	var logs learner.Data
+	for _, i := range learner.EveryFew(len(y), 5*probeRows) {
+		if y[i] != 0 {
+			logs.X = append(logs.X, s.features(data.rows.X[i]))
+			logs.Y = append(logs.Y, math.Log(math.Abs(y[i])))
+		}
+	}
+	if len(logs.Y) <= maxLevels {
+		return nil, y, nil
+	}
+	line, heldOut, err := learner.FitRidge(logs)
+	if err != nil {
+		return nil, y, err
+	}
+	slices.Sort(heldOut)
+	s.Line, s.Range = line, [2]float64{heldOut[0], heldOut[len(heldOut)-1]}
+	if stat.Quantile(0.95, stat.Empirical, heldOut, nil)-stat.Quantile(0.05, stat.Empirical, heldOut, nil) < math.Ln10 {
+		return nil, y, nil
+	}
+	scaled, meanLogSize := make([]float64, len(y)), 0.0
+	for i, x := range data.rows.X {
+		scaled[i] = y[i] / s.at(x)
+		meanLogSize += math.Log(s.at(x)) / float64(len(y))
+	}
+	without, errWithout := heldOutLoss(ctx, data, y, settings)
+	with, errWith := heldOutLoss(ctx, data, scaled, settings)
+	if err := errors.Join(errWithout, errWith); err != nil || with+meanLogSize > without-leastGain {
+		return nil, y, err
+	}
+	return s, scaled, nil
+}
+
+// heldOutLoss is the quick learner's mean negative log likelihood, up to a constant, if its errors follow a Laplace law.
+func heldOutLoss(ctx context.Context, data training, y []float64, s Settings) (float64, error) {
+	p, err := probeOf(data, y, s)
+	if err != nil {
+		return 0, err
+	}
+	errs, err := p.errorsAt(ctx, p.sample(), nil, noColumn)
+	loss, w := math.Log(meanSize(errs)), newWarp(y)
+	for _, value := range y {
+		loss -= w.logSlope(value) / float64(len(y))
+	}
+	return loss, err
+}
+
+func (s *size) validate(inputs int) error {
+	if s == nil {
+		return nil
+	}
+	if len(s.Warps) != len(s.Positive) || slices.ContainsFunc(s.Positive, func(j int) bool { return j < 0 || j >= inputs }) {
+		return errors.New("a target's size does not fit the columns")
+	}
+	return dataset.CheckRow(s.Line.Slopes, inputs+len(s.Positive))
+}
