@@ -64,7 +64,7 @@ var functions = []any{
 	ou.CheckInterval, ou.Decay, ou.Moments, ou.NoiseSD, ou.NoiseVar, ou.Perturb,
 	plain.Algorithm1, plain.Algorithm2,
 	process.All, process.ExponentialVE, process.LinearSubVP, process.LinearVP,
-	progress.Notify, progress.Report, progress.With,
+	progress.Notify, progress.Report, progress.With, progress.WithoutNotices,
 	regress.CalibrationPlot, regress.Fit, regress.FromColumns, regress.Load, regress.Read, regress.ReadFile, regress.ReadSplits,
 	scorenet.Calibrated, scorenet.Paper, scorenet.PaperXsinx, scorenet.Standard, scorenet.Train,
 	scorenet.SNRWeight, scorenet.ScoreWeight, scorenet.CalibratedSmall, scorenet.FromContext, scorenet.NewCustom, scorenet.TrainModel,

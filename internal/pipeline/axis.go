@@ -58,14 +58,14 @@ func newAxis(y []float64) axis {
 	}
 	values, counts := tabulate(y)
 	last, few := len(values)-1, len(values) <= maxLevels
+	repeated := 4*float64(floats.Count(func(count float64) bool { return count == 1 }, counts)) <= n-slices.Max(counts)
 	var spikes []int
 	for k, count := range counts {
-		if count >= max(minAtomRows, minAtomShare*n) && (standsOut(counts, k) || values[k] == 0 && k == 0) {
+		if count >= max(minAtomRows, minAtomShare*n) && (standsOut(counts, k) || few && repeated || values[k] == 0 && k == 0) {
 			spikes = append(spikes, k)
 		}
 	}
 	step := stepOf(values)
-	repeated := 4*float64(floats.Count(func(count float64) bool { return count == 1 }, counts)) <= n-slices.Max(counts)
 	isCount := step == 1 && values[0] >= 0 && !slices.ContainsFunc(spikes, func(k int) bool { return 0 < k && k < last })
 	hasHoles := step == 0 || values[last]-values[0] > (float64(last)+0.5)*step
 	switch {

@@ -38,13 +38,16 @@ var targetKinds = []struct {
 	draw     func(*rand.Rand) float64
 	atoms    []float64
 	discrete bool
+	step     float64
 }{
 	{name: "normal", draw: (*rand.Rand).NormFloat64},
 	{name: "rounded", draw: func(r *rand.Rand) float64 { return math.Round(8 * r.NormFloat64()) }},
 	{name: "far from zero", draw: func(r *rand.Rand) float64 { return 1e6 + r.NormFloat64() }},
 	{name: "heavy on the left", draw: func(r *rand.Rand) float64 { return -math.Exp(r.NormFloat64()) }},
-	{name: "amount", draw: func(r *rand.Rand) float64 { return math.Exp(r.NormFloat64()) }, atoms: []float64{0}},
-	{name: "rating", draw: func(r *rand.Rand) float64 { return float64(1 + r.IntN(3)) }, atoms: []float64{1, 2, 3}, discrete: true},
+	{name: "amount", draw: func(r *rand.Rand) float64 { return math.Exp(r.NormFloat64()) }},
+	{name: "rating", draw: func(r *rand.Rand) float64 { return float64(1 + r.IntN(3)) }, atoms: []float64{1, 3}, step: 1},
+	{name: "tenths", draw: func(r *rand.Rand) float64 { return float64(r.IntN(8)) / 10 }, atoms: []float64{0, 0.7}, step: 0.1},
+	{name: "tariff", draw: func(r *rand.Rand) float64 { return []float64{5, 12, 30}[r.IntN(3)] }, atoms: []float64{5, 12, 30}, discrete: true},
 	{name: "zero-inflated", draw: sometimes(0, 0.6, (*rand.Rand).ExpFloat64), atoms: []float64{0}},
 	{name: "spike inside", draw: sometimes(0.25, 0.3, (*rand.Rand).NormFloat64), atoms: []float64{0.25}},
 	{name: "capped", draw: func(r *rand.Rand) float64 { return min(1, r.NormFloat64()) }, atoms: []float64{1}},
@@ -58,7 +61,7 @@ func TestAxisFindsAtomsAndInverts(t *testing.T) {
 		for _, cell := range a.Atoms {
 			atoms = append(atoms, cell.Value)
 		}
-		if !slices.Equal(atoms, kind.atoms) || a.Discrete != kind.discrete || a.validate() != nil {
+		if !slices.Equal(atoms, kind.atoms) || a.Discrete != kind.discrete || a.Step != kind.step || a.validate() != nil {
 			t.Errorf("%s: atoms %v, discrete %v, %v", kind.name, atoms, a.Discrete, a.validate())
 		}
 		for _, v := range y {

@@ -86,8 +86,8 @@ func (b *blend) guessAt(x []float64, base basePrediction) logistic {
 }
 
 // fitBlend fits the coefficients twice: the errors of the first fit are a predictor for the second.
-// It also returns each training row's held-out guess. The freedom is the number of coefficients that can suit themselves to the groups.
-func fitBlend(ctx context.Context, d learner.Data, places []atom, heldOut []basePrediction, freedom float64) (*blend, []logistic, error) {
+// It also returns each training row's held-out guess.
+func fitBlend(ctx context.Context, d learner.Data, places []atom, heldOut []basePrediction) (*blend, []logistic, error) {
 	b, n := &blend{Unit: math.Inf(1)}, float64(len(heldOut))
 	var errs [learners]float64
 	for i, base := range heldOut {
@@ -132,7 +132,7 @@ func fitBlend(ctx context.Context, d learner.Data, places []atom, heldOut []base
 		guesses[i] = b.guess(base)
 	}
 	// Fitted coefficients suit their own rows a little better than new ones.
-	b.Coefficients[logScale] += math.Log1p(freedom / float64(d.Groups()))
+	b.Coefficients[logScale] += math.Log1p(coefficients / float64(d.Groups()))
 	return b, guesses, ctx.Err()
 }
 

@@ -129,10 +129,12 @@ func (g *Marginal) validate(inputs, ranges, columns int) error {
 		return errors.New("its trends do not fit its columns")
 	}
 	for _, s := range g.Subjects {
-		if s.Column < 0 || s.Column >= columns {
+		if s.Column < 0 || s.Column >= columns || s.Stranger == nil && !(s.Widening >= 1) {
 			return errors.New("its subjects do not fit its columns")
 		}
-		err = cmp.Or(err, s.Stranger.Means.validate(inputs), s.Stranger.Blend.validate(inputs))
+		if s.Stranger != nil {
+			err = cmp.Or(err, s.Stranger.Means.validate(inputs), s.Stranger.Blend.validate(inputs))
+		}
 	}
 	for _, known := range g.Known {
 		if !(known.Share > 0) {

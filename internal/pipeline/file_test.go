@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/varpath/varpath/internal/engine"
+	"github.com/varpath/varpath/internal/table"
 	"github.com/varpath/varpath/lib/dataset"
 )
 
@@ -18,7 +19,7 @@ func smallestModel(f *testing.F) []byte {
 	if err != nil {
 		f.Fatal(err)
 	}
-	m, err := Decode(bytes.NewReader(file), 1)
+	m, err := Decode(bytes.NewReader(file))
 	if err != nil {
 		f.Fatal(err)
 	}
@@ -44,14 +45,14 @@ func FuzzDecode(f *testing.F) {
 	f.Add([]byte(magic + "1\n"))
 	f.Add([]byte(`{"schema":{}}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		model, err := Decode(bytes.NewReader(data), 1)
+		model, err := Decode(bytes.NewReader(data))
 		if err != nil && (json.Unmarshal(data, &model) != nil || model.validate() != nil) {
 			return
 		}
-		x := model.Rows([][]float64{dataset.Identity(len(model.Inputs)).SD}, nil).X[0]
+		x := model.standardize(&table.Data{X: [][]float64{dataset.Identity(len(model.Inputs)).SD}}).X[0]
 		for _, g := range model.Targets {
 			predicted := [...]float64{g.Means.Forest.Predict(x).Mean, g.Means.Boost.Predict(x), 0, g.Means.Ridge.Predict(x)}
-			law := Law{axis: &g.Axis, guess: g.Blend.guessAt(x, basePrediction{means: predicted}), z: []float32{0}, w: []float32{0}}
+			law := Law{axis: &g.Axis, size: 1, guess: g.Blend.guessAt(x, basePrediction{means: predicted}), z: []float32{0}, w: []float32{0}}
 			if law.usable() && (math.IsNaN(law.Mean()+law.SD()) || math.IsNaN(law.CDF(1))) {
 				t.Errorf("a model that loads gives the mean %g, SD %g and CDF %g", law.Mean(), law.SD(), law.CDF(1))
 			}

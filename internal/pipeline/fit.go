@@ -130,6 +130,10 @@ func (m *Model) fitTargets(ctx context.Context, data training, s Settings, work 
 				return g.fitStranger(ctx, &g.Subjects[k], data.rows, d, heldOut[t].places, name, work)
 			})
 		}
+		for _, s := range g.Subjects {
+			field := data.rows.columns[s.Column].Field
+			field.Optional = field.Optional || !s.Ordered
+		}
 		m.Repeats = m.Repeats || g.Copies != nil
 	}
 	if len(names) > 1 {
@@ -165,10 +169,13 @@ func (m *Model) fitGuess(ctx context.Context, t int, data training, s Settings, 
 	for k := range g.Subjects {
 		g.Subjects[k].fitOffsets(data.rows, d, bases)
 	}
-	if g.Blend, heldOut.guesses, err = fitBlend(ctx, d, heldOut.places, bases, coefficients); err != nil {
+	if g.Blend, heldOut.guesses, err = fitBlend(ctx, d, heldOut.places, bases); err != nil {
 		return heldOut, err
 	}
 	heldOut = g.fitShape(d, heldOut, bases)
+	for k := range g.Subjects {
+		g.Subjects[k].fitWidening(data.rows, d, heldOut.guesses)
+	}
 	g.Axis.learnLimits(y, heldOut, s.Bounds)
 	if data.twinsTogether {
 		g.Copies = fitCopies(data, data.y[t], heldOut)
@@ -194,8 +201,8 @@ func (g *Marginal) describe(notices *table.Notices, name string, columns []table
 	}
 	for _, column := range columns {
 		if g.Trends[column.First][1].Wander > 0 {
-			say("wander along some column, so their intervals widen past its last value.",
-				"wanders along %q, so its intervals widen past that column's last value.", column.Field.Name)
+			say("are harder to predict past the last value of some column, so their intervals widen with the distance.",
+				"is harder to predict past the last value of %q, so its intervals widen with the distance.", column.Field.Name)
 		}
 	}
 	if g.Copies != nil {

@@ -8,7 +8,6 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/varpath/varpath/internal/table"
 	"github.com/varpath/varpath/lib/dataset"
 )
 
@@ -64,7 +63,7 @@ func (g *Marginal) guesses(ctx context.Context, rows Rows) (guesses []rowGuess, 
 		return nil, nil, err
 	}
 	for i, guess := range plain {
-		guesses = append(guesses, rowGuess{plain: guess, inside: guess, size: g.Size.at(rows.unclamped(i))})
+		guesses = append(guesses, rowGuess{plain: guess, inside: guess, size: g.Size.at(rows, i)})
 		conditions = append(conditions, condition(rows.X[i], guess))
 	}
 	// A few rows at a time, since each may stand for many.
@@ -97,49 +96,62 @@ func (g *Marginal) guessKnown(ctx context.Context, rows Rows, rowOf []int, point
 
 // guessNew sets the inside guess of those of some rows that have a new subject or an unknown value.
 func (g *Marginal) guessNew(ctx context.Context, rows Rows, some []int, guesses []rowGuess) error {
-	// Each subjects' column guesses for its strangers. The last turn is for the rows that are strangers to none.
-	guessed := map[int]bool{}
-	for turn := range len(g.Subjects) + 1 {
-		var rowOf []int
-		var points [][]float64
-		for _, i := range some {
-			if turn < len(g.Subjects) && g.isStranger(g.Subjects[turn], rows, i) || turn == len(g.Subjects) && !guessed[i] {
-				filled := g.fillings(rows, i)
-				if turn < len(g.Subjects) || len(filled) > 1 {
-					points = append(points, filled...)
-					rowOf = append(rowOf, slices.Repeat([]int{i}, len(filled))...)
-				}
-			}
-		}
-		parts, err := g.guessInTurn(ctx, turn, rows, rowOf, points)
+	isStranger := map[int]bool{}
+	for _, s := range g.Subjects {
+		strangers := slices.DeleteFunc(slices.Clone(some), func(i int) bool { return !g.isStranger(s, rows, i) })
+		rowOf, points := g.fill(rows, strangers)
+		parts, err := g.guessStrangers(ctx, s, rows, rowOf, points)
 		if err != nil {
 			return err
 		}
-		for _, own := range members(rowOf) {
-			i := rowOf[own[0]]
-			guess := mixture(pick(parts, own))
-			if guessed[i] { // a stranger twice over pays both costs
-				cost := guess.scale*guess.scale - guesses[i].plain.scale*guesses[i].plain.scale
+		for n, own := range members(rowOf) {
+			i, guess := strangers[n], mixture(pick(parts, own))
+			// The usual learners had more effort and more rows, so their centre counts for as much as a new value costs little.
+			plain := guesses[i].plain
+			guess.centre += min(1, math.Pow(plain.scale/guess.scale, 2)) * (plain.centre - guess.centre)
+			if isStranger[i] { // A stranger in two columns pays both costs.
+				cost := guess.scale*guess.scale - plain.scale*plain.scale
 				guess = guesses[i].inside.widened(math.Sqrt(max(cost, 0)))
 			}
-			guesses[i].inside, guessed[i] = guess, true
-			if len(own) > 1 {
-				guesses[i].size = g.typicalSize(pick(points, own))
-			}
+			guesses[i].inside = guess
+			isStranger[i] = true
 		}
+	}
+	others := slices.DeleteFunc(slices.Clone(some), func(i int) bool { return isStranger[i] || len(rows.fillings(i, g.isLabel)) == 1 })
+	rowOf, points := g.fill(rows, others)
+	parts, err := g.guessKnown(ctx, rows, rowOf, points)
+	if err != nil {
+		return err
+	}
+	for n, own := range members(rowOf) {
+		guesses[others[n]].inside = mixture(pick(parts, own))
 	}
 	return nil
 }
 
-func (g *Marginal) guessInTurn(ctx context.Context, turn int, rows Rows, rowOf []int, points [][]float64) ([]logistic, error) {
-	if turn == len(g.Subjects) {
-		return g.guessKnown(ctx, rows, rowOf, points)
+func (g *Marginal) guessStrangers(ctx context.Context, s subjects, rows Rows, rowOf []int, points [][]float64) ([]logistic, error) {
+	if s.Stranger == nil {
+		guesses, err := g.guessKnown(ctx, rows, rowOf, points)
+		for n := range guesses {
+			guesses[n].scale *= s.Widening
+		}
+		return guesses, err
 	}
-	s := g.Subjects[turn]
 	if !s.Ordered {
 		points = blanked(points, rows.columns[s.Column])
 	}
 	return s.Stranger.guess(ctx, points, nil)
+}
+
+// fill returns the fillings of some rows end to end, and the row of each.
+func (g *Marginal) fill(rows Rows, some []int) (rowOf []int, points [][]float64) {
+	for _, i := range some {
+		for _, point := range rows.fillings(i, g.isLabel) {
+			rowOf = append(rowOf, i)
+			points = append(points, point)
+		}
+	}
+	return rowOf, points
 }
 
 // isStranger is false past the end of a series, whose wander includes the cost of a new value.
@@ -156,28 +168,6 @@ func (g *Marginal) isLabel(c int) bool {
 	return slices.ContainsFunc(g.Subjects, func(s subjects) bool { return s.Column == c && !s.Ordered })
 }
 
-// fillings returns a row with each donor's values in place of its unknown ones, or the row alone if it has none.
-func (g *Marginal) fillings(rows Rows, i int) [][]float64 {
-	var unknown []table.Encoded
-	for c, column := range rows.columns {
-		if column.Unknown[rows.index[i]] && !g.isLabel(c) {
-			unknown = append(unknown, column)
-		}
-	}
-	if unknown == nil || rows.donors == nil {
-		return [][]float64{rows.X[i]}
-	}
-	var filled [][]float64
-	for _, donor := range rows.donors {
-		row := slices.Clone(rows.X[i])
-		for _, column := range unknown {
-			copy(row[column.First:column.End], donor[column.First:column.End])
-		}
-		filled = append(filled, row)
-	}
-	return filled
-}
-
 // mixture returns the guess with the mean and the variance of an even mixture of guesses.
 func mixture(parts []logistic) logistic {
 	var centres []float64
@@ -188,13 +178,4 @@ func mixture(parts []logistic) logistic {
 	}
 	centre, sd := stat.PopMeanStdDev(centres, nil)
 	return logistic{centre, math.Sqrt(squares / float64(len(parts))), parts[0].tail}.widened(sd / logisticSD)
-}
-
-// typicalSize is the root mean square of the sizes at some points.
-func (g *Marginal) typicalSize(points [][]float64) float64 {
-	squares := 0.0
-	for _, x := range points {
-		squares += math.Pow(g.Size.at(x), 2)
-	}
-	return math.Sqrt(squares / float64(len(points)))
 }

@@ -140,7 +140,7 @@ func (l Law) Density(y float64) float64 {
 	if !at.isCell() {
 		return math.Exp(l.LogLikelihood(y))
 	}
-	if step := l.size * l.axis.Step; math.Abs(y-l.size*at.Value) < step*0.5001 {
+	if step := l.axis.Step; math.Abs(y-at.Value) < step*0.5001 {
 		return l.mass(at) / step
 	}
 	return 0
@@ -177,7 +177,7 @@ func (l Law) points() (values, masses []float64) {
 		}
 		return values, masses
 	}
-	if low, high := l.valueAt(-6), l.valueAt(6); l.axis.Step > 0 && l.size == 1 && high-low < 300*l.axis.Step {
+	if low, high := l.valueAt(-6), l.valueAt(6); l.axis.Step > 0 && high-low < 300*l.axis.Step {
 		for k := range int(math.Round((high-low)/l.axis.Step)) + 1 {
 			cell := l.axis.place(low + float64(k)*l.axis.Step)
 			values = append(values, cell.Value)

@@ -48,6 +48,12 @@ func TestALawAgreesWithItself(t *testing.T) {
 		for _, y := range grid {
 			total += law.Density(y) * (grid[1] - grid[0])
 		}
+		if a.Step > 0 { // Its density is only its probabilities again.
+			total = 0
+			for k := 1.0; a.Origin+k*a.Step < a.Atoms[1].Value-a.Step/2; k++ {
+				total += law.Probability(a.nearestStep(a.Origin + k*a.Step))
+			}
+		}
 		for _, cell := range a.Atoms {
 			total += law.Probability(cell.Value)
 		}

@@ -67,10 +67,21 @@ func prepare(ctx context.Context, t *table.Table, s Settings) (Model, training, 
 	return m, data, checkTargets(names, data.y)
 }
 
-// Learn is [table.Learn] with the checks of a fit, and without the columns that only tell rows apart. It shows the notices.
-func Learn(ctx context.Context, t *table.Table, targets []string) (*table.Schema, *table.Data, error) {
-	m, encoded, _, err := learnTable(ctx, t, Settings{Targets: targets})
-	return m.Schema, encoded, err
+// Sets encodes a training table as Fit would, and other tables in the same way.
+func Sets(ctx context.Context, targets []string, train *table.Table, others ...*table.Table) ([]dataset.Set, error) {
+	m, encoded, _, err := learnTable(ctx, train, Settings{Targets: targets})
+	if err != nil {
+		return nil, err
+	}
+	sets := []dataset.Set{{X: encoded.X, Y: encoded.Y}}
+	for _, other := range others {
+		if encoded, err = m.Schema.Labelled(other); err != nil {
+			return nil, err
+		}
+		notify(ctx, encoded.Notices)
+		sets = append(sets, dataset.Set{X: encoded.X, Y: encoded.Y})
+	}
+	return sets, nil
 }
 
 // learnTable keeps a column that looks like an identifier only if it helps to predict held-out rows.
@@ -108,7 +119,7 @@ func learnTable(ctx context.Context, t *table.Table, s Settings) (m Model, encod
 	}
 	if data.group != nil {
 		repeats := len(data.group) - slices.Max(data.group) - 1
-		progress.Notify(ctx, fmt.Sprintf("%d rows repeat an earlier row, and are held out together with it.", repeats))
+		progress.Notify(ctx, fmt.Sprintf("Rows that repeat an earlier row (%d) are held out together with it.", repeats))
 	}
 	return m, encoded, data, nil
 }

@@ -21,6 +21,8 @@ type probe struct {
 	y    []float64
 	line learner.Ridge
 	seed uint64
+	// minLeaf rows in a leaf steady the trees.
+	minLeaf int
 }
 
 const (
@@ -39,7 +41,7 @@ func newProbe(rows Rows, d learner.Data) (probe, error) {
 		}
 	}
 	own = pick(own, seed.New(d.Seed, seed.Data, -2, 0).Perm(len(own)))
-	p := probe{rows: rows.Select(own), y: pick(d.Y, own), seed: d.Seed}
+	p := probe{rows: rows.Select(own), y: pick(d.Y, own), seed: d.Seed, minLeaf: 4}
 	var err error
 	p.line, err = p.fitLine(p.sample())
 	return p, err
@@ -79,27 +81,41 @@ func (p probe) fitLine(rows []int) (learner.Ridge, error) {
 	return line, nil
 }
 
-// trees grows the quick learner's trees on what a line leaves, and returns each row's held-out error.
-func (p probe) trees(ctx context.Context, line learner.Ridge, x [][]float64, y []float64, group []int) (learner.Forest, []float64, error) {
-	errs := make([]float64, len(y))
-	for i := range errs {
-		errs[i] = y[i] - line.Predict(x[i])
+// leftBy returns what a line leaves of some targets.
+func leftBy(line learner.Ridge, x [][]float64, y []float64) []float64 {
+	left := make([]float64, len(y))
+	for i := range left {
+		left[i] = y[i] - line.Predict(x[i])
 	}
-	forest, votes, err := learner.FitForest(ctx, learner.Data{X: x, Y: errs, Group: group, Effort: probeEffort, Seed: p.seed}, 1)
+	return left
+}
+
+// trees grows the quick learner's trees, and returns each row's held-out error.
+func (p probe) trees(ctx context.Context, x [][]float64, left []float64, group []int) (learner.Forest, []float64, error) {
+	forest, votes, err := learner.FitForest(ctx, learner.Data{X: x, Y: left, Group: group, Effort: probeEffort, Seed: p.seed}, p.minLeaf)
+	errs := make([]float64, len(votes))
 	for i, vote := range votes {
-		errs[i] -= vote.Mean
+		errs[i] = left[i] - vote.Mean
 	}
 	return forest, errs, err
 }
 
 // errorsAt returns the held-out errors at some rows, of which those in one group are held out together.
-// The learner does not see the blank column, unless that is noColumn.
-func (p probe) errorsAt(ctx context.Context, rows, group []int, blank int) ([]float64, error) {
+// The learner does not see the hidden column, unless that is noColumn.
+func (p probe) errorsAt(ctx context.Context, rows, group []int, hidden int) ([]float64, error) {
 	x := pick(p.rows.X, rows)
-	if blank != noColumn {
-		x = blanked(x, p.rows.columns[blank])
+	if hidden != noColumn {
+		x = blanked(x, p.rows.columns[hidden])
 	}
-	_, errs, err := p.trees(ctx, p.line, x, pick(p.y, rows), group)
+	left := leftBy(p.line, x, pick(p.y, rows))
+	if hidden != noColumn {
+		// Even a useless column makes the trees more varied, and so better. So they get this one shuffled.
+		column := p.rows.columns[hidden]
+		for i, other := range seed.New(p.seed, seed.Data, -4, 0).Perm(len(rows)) {
+			copy(x[i][column.First:column.End], p.rows.X[rows[other]][column.First:])
+		}
+	}
+	_, errs, err := p.trees(ctx, x, left, group)
 	return errs, err
 }
 

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/varpath/varpath/internal/seed"
 	"github.com/varpath/varpath/internal/table"
 	"github.com/varpath/varpath/lib/dataset"
@@ -42,11 +40,27 @@ func (r Rows) keys(c int) []string {
 	return keys
 }
 
-func (r Rows) unclamped(i int) []float64 {
-	if r.beyond[i] == nil {
-		return r.X[i]
+// fillings returns a row with each donor's values in place of its unknown ones, or the row alone if it has none.
+// It leaves the columns alone that are to be skipped.
+func (r Rows) fillings(i int, skip func(c int) bool) [][]float64 {
+	var unknown []table.Encoded
+	for c, column := range r.columns {
+		if column.Unknown[r.index[i]] && !skip(c) {
+			unknown = append(unknown, column)
+		}
 	}
-	return floats.AddTo(make([]float64, len(r.X[i])), r.X[i], r.beyond[i])
+	if unknown == nil || r.donors == nil {
+		return [][]float64{r.X[i]}
+	}
+	var filled [][]float64
+	for _, donor := range r.donors {
+		row := slices.Clone(r.X[i])
+		for _, column := range unknown {
+			copy(row[column.First:column.End], donor[column.First:column.End])
+		}
+		filled = append(filled, row)
+	}
+	return filled
 }
 
 // maxInput cuts off a standardized input, so that a wild one cannot make a wild prediction.

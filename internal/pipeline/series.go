@@ -116,7 +116,7 @@ func (p probe) backtest(ctx context.Context, column table.Encoded) (forecasts []
 		if err != nil {
 			return nil, 0, err
 		}
-		forest, errs, err := p.trees(ctx, line, x[:cut], y[:cut], nil)
+		forest, errs, err := p.trees(ctx, x[:cut], leftBy(line, x[:cut], y[:cut]), nil)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -148,7 +148,8 @@ func bestForecast(forecasts []forecast, usual float64) (how int, wanders bool) {
 	}
 	wanders = (1-leastGain)*sizes[withDrift|withCycles] > usual
 	// One history is little evidence, and a random walk often seems to drift. So each addition must clearly earn its place.
-	floats.Mul(sizes[:], []float64{0: 1, withDrift: 1.5, withCycles: 1.1, withDrift | withCycles: 1.65})
+	floats.AddConst(-usual, sizes[:])
+	floats.Mul(sizes[:], []float64{0: 1, withDrift: 1.6, withCycles: 1.2, withDrift | withCycles: 1.9})
 	return floats.MinIdx(sizes[:]), wanders
 }
 

@@ -6,39 +6,56 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/varpath/varpath/internal/learner"
+	"github.com/varpath/varpath/internal/table"
 	"github.com/varpath/varpath/lib/dataset"
 )
 
 // size is a power law for how large a target of either sign is. The stages then fit the target over its size.
 // A target of one sign needs none, since its axis can be a logarithm.
 type size struct {
-	// Line predicts log |y| from the standardized inputs, followed by the logarithms of the positive ones.
+	// Line predicts log |y| from the standardized inputs, followed by the Logs.
 	Line learner.Ridge `json:"line"`
-	// Positive lists those inputs, and Warps are theirs.
-	Positive []int  `json:"positive"`
-	Warps    []warp `json:"warps"`
+	Logs []logInput    `json:"logs"`
 	// Range holds the least and greatest logarithm of a size in training.
 	Range [2]float64 `json:"range"`
 }
 
-func (s *size) features(x []float64) []float64 {
+// logInput is the logarithm of an input's absolute value, which counts as at least Floor.
+type logInput struct {
+	Feature int     `json:"feature"`
+	Warp    warp    `json:"warp"`
+	Floor   float64 `json:"floor"`
+}
+
+// features follows a row past the training range, by the distances in beyond, only in the logarithms.
+func (s *size) features(x, beyond []float64) []float64 {
 	features := slices.Clone(x)
-	for k, j := range s.Positive {
-		features = append(features, math.Log(max(s.Warps[k].undo(x[j]), 1e-300)))
+	for _, in := range s.Logs {
+		v := x[in.Feature]
+		if beyond != nil {
+			v += beyond[in.Feature]
+		}
+		features = append(features, math.Log(max(math.Abs(in.Warp.undo(v)), in.Floor)))
 	}
 	return features
 }
 
-// at returns the size at a standardized row, within a thousand times the training range. Without a power law it is 1.
-func (s *size) at(x []float64) float64 {
+// at returns the size at a row, within a thousand times the training range. Over the fillings of a row with unknown values
+// it is the root mean square. Without a power law it is 1.
+func (s *size) at(rows Rows, i int) float64 {
 	if s == nil {
 		return 1
 	}
 	const reach = 3 * math.Ln10
-	return math.Exp(clamp(s.Line.Predict(s.features(x)), s.Range[0]-reach, s.Range[1]+reach))
+	var sizes []float64
+	for _, x := range rows.fillings(i, func(int) bool { return false }) {
+		sizes = append(sizes, math.Exp(clamp(s.Line.Predict(s.features(x, rows.beyond[i])), s.Range[0]-reach, s.Range[1]+reach)))
+	}
+	return floats.Norm(sizes, 2) / math.Sqrt(float64(len(sizes)))
 }
 
 // fitSize returns nil and the target itself, unless held-out rows are likelier with the target over its size.
@@ -49,15 +66,21 @@ func (m *Model) fitSize(ctx context.Context, data training, y []float64, setting
 	}
 	s := new(size)
 	for _, column := range data.rows.columns {
-		if isNumeric(column) && column.Field.Min > 0 {
-			s.Positive = append(s.Positive, column.First)
-			s.Warps = append(s.Warps, m.Inputs[column.First])
+		if column.Field.Kind != table.Number {
+			continue
 		}
+		in := logInput{Feature: column.First, Warp: m.Inputs[column.First], Floor: 1e100}
+		for i := range y {
+			if size := math.Abs(column.Number(data.rows.index[i])); size > 0 {
+				in.Floor = min(in.Floor, size/100)
+			}
+		}
+		s.Logs = append(s.Logs, in)
 	}
 	var logs learner.Data
 	for _, i := range learner.EveryFew(len(y), 5*probeRows) {
 		if y[i] != 0 {
-			logs.X = append(logs.X, s.features(data.rows.X[i]))
+			logs.X = append(logs.X, s.features(data.rows.X[i], nil))
 			logs.Y = append(logs.Y, math.Log(math.Abs(y[i])))
 		}
 	}
@@ -74,9 +97,10 @@ func (m *Model) fitSize(ctx context.Context, data training, y []float64, setting
 		return nil, y, nil
 	}
 	scaled, meanLogSize := make([]float64, len(y)), 0.0
-	for i, x := range data.rows.X {
-		scaled[i] = y[i] / s.at(x)
-		meanLogSize += math.Log(s.at(x)) / float64(len(y))
+	for i := range y {
+		size := s.at(data.rows, i)
+		scaled[i] = y[i] / size
+		meanLogSize += math.Log(size) / float64(len(y))
 	}
 	without, errWithout := heldOutLoss(ctx, data, y, settings)
 	with, errWith := heldOutLoss(ctx, data, scaled, settings)
@@ -104,8 +128,8 @@ func (s *size) validate(inputs int) error {
 	if s == nil {
 		return nil
 	}
-	if len(s.Warps) != len(s.Positive) || slices.ContainsFunc(s.Positive, func(j int) bool { return j < 0 || j >= inputs }) {
+	if slices.ContainsFunc(s.Logs, func(in logInput) bool { return in.Feature < 0 || in.Feature >= inputs }) {
 		return errors.New("a target's size does not fit the columns")
 	}
-	return dataset.CheckRow(s.Line.Slopes, inputs+len(s.Positive))
+	return dataset.CheckRow(s.Line.Slopes, inputs+len(s.Logs))
 }

@@ -22,7 +22,7 @@ func withoutSlips(ctx context.Context, data training, names []string, lines []in
 	slipped := map[int]bool{}
 	for t, name := range names {
 		var where []string
-		for _, i := range unexplained(data.rows.X, farRows(data.scaled[t])) {
+		for _, i := range unexplained(data.rows.X, farRows(data.scaled[t], 3)) {
 			slipped[i] = true
 			where = append(where, fmt.Sprintf("%g on line %d", data.y[t][i], lines[i]))
 		}
@@ -36,9 +36,9 @@ func withoutSlips(ctx context.Context, data training, names []string, lines []in
 	return slices.DeleteFunc(upTo(len(lines)), func(i int) bool { return slipped[i] })
 }
 
-// farRows returns at most a few rows at each end of a column, which lie beyond a gap of three times the span of all the others.
+// farRows returns at most a few rows at each end of a column, which lie beyond a gap of some multiple of the others' span.
 // Values that are spread over decades must be far on a logarithmic scale too, or they are only a long tail.
-func farRows(column []float64) (far []int) {
+func farRows(column []float64, gap float64) (far []int) {
 	v, n := slices.Sorted(slices.Values(column)), len(column)
 	distinct := slices.Compact(slices.Clone(v))
 	if len(distinct) < 20 {
@@ -50,7 +50,7 @@ func farRows(column []float64) (far []int) {
 	usualDecades := math.Abs(math.Log10(distinct[len(distinct)*9/10] / distinct[len(distinct)/10]))
 	isGap := func(inner, outer float64) bool {
 		longTail := usualDecades > 1 && math.Abs(math.Log10(outer/inner)) < usualDecades
-		return math.Abs(outer-inner) > 3*span && !longTail
+		return math.Abs(outer-inner) > gap*span && !longTail
 	}
 	low, high := v[0], v[n-1]
 	for k := 1; k <= few; k++ {
@@ -70,7 +70,7 @@ func farRows(column []float64) (far []int) {
 }
 
 // unexplained returns the far rows that are scattered over the inputs, as slips of the hand would be.
-// An input explains those that crowd in it more closely than chance allows, or that are far in it too.
+// An input explains those that crowd in it more closely than chance allows, or that stand apart in it too.
 func unexplained(x [][]float64, far []int) []int {
 	const level = 0.03
 	if far == nil {
@@ -80,7 +80,7 @@ func unexplained(x [][]float64, far []int) []int {
 	n, inputs := float64(len(x)), float64(len(x[0]))
 	for j := range x[0] {
 		column := dataset.Column(x, j)
-		for _, i := range farRows(column) {
+		for _, i := range farRows(column, 0.3) {
 			explained[i] = true
 		}
 		// A stretch of the input runs between two far rows, or from one of them to an end of the range.

@@ -23,7 +23,9 @@ type subjects struct {
 	// Offsets holds, for each known value, what each learner has missed of its effect.
 	Offsets map[string][learners]float32 `json:"offsets"`
 	// Stranger was fitted with whole values held out.
-	Stranger guesser `json:"stranger"`
+	Stranger *guesser `json:"stranger,omitempty"`
+	// Widening stands in for it if many training rows were strangers themselves. It multiplies the usual guess's scale.
+	Widening float64 `json:"widening,omitempty"`
 }
 
 const (
@@ -117,24 +119,6 @@ func (p probe) trySubjects(ctx context.Context, c int) (*subjects, error) {
 		}
 	}
 	byValue, _ := number(pick(keys, rows))
-	asNew, err := p.errorsAt(ctx, rows, byValue, c)
-	if err != nil {
-		return nil, err
-	}
-	s := subjects{Column: c}
-	if isNumeric(column) {
-		withColumn, err := p.errorsAt(ctx, rows, byValue, noColumn)
-		if err != nil {
-			return nil, err
-		}
-		if s.Ordered = beats(withColumn, asNew); s.Ordered {
-			asNew = withColumn
-		}
-		// Between all the whole numbers there is no room for a new value, and past them the trends take over.
-		if s.Ordered && column.Field.Max-column.Field.Min == float64(len(groups)-1) && column.Field.Kind == table.Number {
-			return nil, nil
-		}
-	}
 	asKnown, err := p.errorsAt(ctx, rows, nil, noColumn)
 	if err != nil {
 		return nil, err
@@ -142,10 +126,32 @@ func (p probe) trySubjects(ctx context.Context, c int) (*subjects, error) {
 	// Trees cannot tell apart the values that share an indicator, but an offset can.
 	shifts, _ := randomIntercepts(asKnown, members(byValue), nil)
 	floats.Sub(asKnown, shifts)
-	if !beats(asKnown, asNew) {
+	asNew, err := p.errorsAt(ctx, rows, byValue, c)
+	if err != nil || !beats(asKnown, asNew) {
+		return nil, err
+	}
+	if !isNumeric(column) {
+		return &subjects{Column: c}, nil
+	}
+	// A number may be a plain input, whose neighbouring values say all that there is to know.
+	asBetween, err := p.errorsAt(ctx, rows, byValue, noColumn)
+	if err != nil || !beats(asKnown, asBetween) {
+		return nil, err
+	}
+	ordered := beats(meanSizes(asBetween, byValue), meanSizes(asNew, byValue))
+	// Between all the whole numbers there is no room for a new value, and past them the trends take over.
+	if ordered && column.Field.Kind == table.Number && column.Field.Max-column.Field.Min == float64(len(groups)-1) {
 		return nil, nil
 	}
-	return &s, nil
+	return &subjects{Column: c, Ordered: ordered}, nil
+}
+
+// meanSizes returns one error for each group, since those of a group's rows are not independent.
+func meanSizes(errs []float64, group []int) (sizes []float64) {
+	for _, rows := range members(group) {
+		sizes = append(sizes, meanSize(pick(errs, rows)))
+	}
+	return sizes
 }
 
 // randomIntercepts splits errors into a part between groups and a part within one. It returns each group's expected error, and for
@@ -213,9 +219,32 @@ func (s *subjects) fitOffsets(rows Rows, d learner.Data, heldOut []basePredictio
 	}
 }
 
+// fitWidening looks at the rows that are alone with their value, and so were held out with all of it.
+// That serves for a measurement. The usual learners never met the average category, or the far number, that a new name brings.
+func (s *subjects) fitWidening(rows Rows, d learner.Data, guesses []logistic) {
+	const enough = 30
+	var alone []float64
+	errs := make([]float64, len(d.Y))
+	for i, guess := range guesses {
+		errs[i] = (d.Y[i] - guess.centre) / guess.scale
+	}
+	for _, own := range members(rows.keys(s.Column)) {
+		if len(own) == 1 || d.Group != nil && len(members(pick(d.Group, own))) == 1 {
+			alone = append(alone, errs[own[0]])
+		}
+	}
+	if column := rows.columns[s.Column]; len(alone) >= enough && isNumeric(column) && !column.Identifies {
+		s.Ordered = true
+		s.Widening = max(1, meanSize(alone)/meanSize(errs)) * (1 + coefficients/float64(len(alone)))
+	}
+}
+
 func (g *Marginal) fitStranger(
 	ctx context.Context, s *subjects, rows Rows, d learner.Data, places []atom, name string, work *workspace,
 ) error {
+	if s.Widening > 0 {
+		return nil
+	}
 	column := rows.columns[s.Column]
 	if !s.Ordered {
 		d.X = blanked(d.X, column)
@@ -226,10 +255,8 @@ func (g *Marginal) fitStranger(
 	if err != nil {
 		return err
 	}
-	// Of the blend's coefficients, only about these few can be bent to suit whole subjects.
-	const freedom = 4
-	s.Stranger.Means = means
-	s.Stranger.Blend, _, err = fitBlend(ctx, d, places, bases, freedom)
+	s.Stranger = &guesser{Means: means}
+	s.Stranger.Blend, _, err = fitBlend(ctx, d, places, bases)
 	return err
 }
 

@@ -65,6 +65,7 @@ func (t *training) twinsPredict(ctx context.Context, inputs []string, s Settings
 		if err != nil {
 			return false, err
 		}
+		p.minLeaf = 1 // so that a tree can copy
 		var rows, twins []int
 		for _, group := range members(pick(inputs, p.rows.index)) {
 			for _, i := range group {

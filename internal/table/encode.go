@@ -38,6 +38,9 @@ type Encoded struct {
 	values     input
 }
 
+// Number returns a numeric column's value, which is NaN if it is missing.
+func (e Encoded) Number(row int) float64 { return e.values.numbers[row] }
+
 // Key is the same for the rows that have one value. It is "" for a missing value.
 func (e Encoded) Key(row int) string {
 	if e.Field.Kind == Category {

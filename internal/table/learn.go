@@ -218,7 +218,7 @@ func (v *values) learnRange(j int, f Field, numbers []float64) Field {
 	f.HasGaps = n < len(numbers)
 	f.FewGaps = f.HasGaps && len(numbers)-n < fewGaps
 	if f.Min == f.Max && !f.HasGaps {
-		return v.drop(j, "the same on every row")
+		return v.drop(j, "constant")
 	}
 	if f.Kind == Date {
 		// Over less than one turn a cycle adds nothing to the trend.
@@ -254,7 +254,7 @@ func (v *values) learnLevels(j int, keys []string) Field {
 		v.notes.Add("In %s, read several spellings of a category as one.", f.Name, "In %s, read %s.", label(f.Name), list(merged, strings.Clone))
 	}
 	if len(order) == 1 {
-		return v.drop(j, "the same on every row")
+		return v.drop(j, "constant")
 	}
 	if len(order) == len(keys) {
 		return v.drop(j, "text that is different on every row")

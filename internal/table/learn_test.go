@@ -3,6 +3,7 @@ package table
 import (
 	"fmt"
 	"math"
+	"strings"
 	"testing"
 )
 
@@ -37,15 +38,57 @@ func TestLearnDropsOnlyWhatCannotHelp(t *testing.T) {
 		}
 		text += fmt.Sprintf("%d,%d,k%d,this is remark number %d here,7,,%d,%d,%s,%d\n", i+1, 900-7*i, i, i%8, i+1, 3*i, gene, i)
 	}
-	schema, data := mustLearn(t, text, Options{}, "y")
-	continuous, indicators := featureNames(schema)
-	wantEqual(t, "continuous", continuous, []string{"day", "heat index"})
-	wantEqual(t, "indicators", indicators, []string{"gene=aa", "gene=AA", "gene=Aa", "gene=(rare)"})
-	for _, name := range []string{"counter", "customerId", "code", "note", "same", "empty"} {
+	_, data := mustLearn(t, text, Options{}, "y")
+	var doubted []string
+	for _, column := range data.Columns {
+		if column.Identifies {
+			doubted = append(doubted, column.Field.Name)
+		}
+	}
+	wantEqual(t, "like identifiers", doubted, []string{"counter", "customerId", "note"})
+	for _, name := range []string{"code", "same", "empty"} {
 		wantMention(t, data.Notices, fmt.Sprintf("Dropped column %q", name))
 	}
-	schema, _ = mustLearn(t, text, Options{Keep: []string{"counter"}}, "y")
-	wantEqual(t, "kept", schema.Features()[0].Name, "counter")
+	schema, _ := mustLearn(t, text, Options{Ignore: []string{"note"}}, "y")
+	continuous, indicators := featureNames(schema)
+	wantEqual(t, "continuous", continuous, []string{"counter", "customerId", "day", "heat index"})
+	wantEqual(t, "indicators", indicators, []string{"gene=aa", "gene=AA", "gene=Aa", "gene=(rare)"})
+}
+
+func TestAWideTableGetsAScreenOfNotices(t *testing.T) {
+	cells := []func(i int) string{
+		func(i int) string { return []string{"red", "RED", "blue"}[i%3] },
+		func(i int) string { return []string{"NA", "1", "2"}[min(i, 1+i%2)] },
+		func(i int) string { return fmt.Sprintf("2020-01-%02d", 1+i%28) },
+		func(i int) string { return fmt.Sprint(i, " mm") },
+		func(int) string { return "7" },
+		func(i int) string { return fmt.Sprint("k", max(i, 50)) },
+	}
+	wide := func(first int) (text string) {
+		for j := range 80 {
+			text += fmt.Sprint("c", j, ",")
+		}
+		text += "y\n"
+		for i := first; i < first+60; i++ {
+			for j := range 80 {
+				text += cells[j%len(cells)](i) + ","
+			}
+			text += fmt.Sprintln(i)
+		}
+		return text
+	}
+	schema, data := mustLearn(t, wide(0), Options{}, "y")
+	wantMention(t, data.Notices, `Read 13 columns ("c2", "c8", `, "and 5 more) as dates")
+	later := must(schema.Inputs(must(Read(t.Context(), strings.NewReader(wide(100)), Options{}))))
+	for _, notices := range [][]string{data.Notices, later.Notices} {
+		lines := 0
+		for _, notice := range notices {
+			lines += 1 + len(notice)/80
+		}
+		if lines == 0 || lines > 24 {
+			t.Errorf("the notices take %d lines of 80 characters:\n%s", lines, strings.Join(notices, "\n"))
+		}
+	}
 }
 
 func TestDatesBecomeTrendAndCycles(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 const training = "id,Size (m),kind,y\n11,1,a,10\n25,2,b,20\n32,3,a,30\n47,4,a,40\n"
 
 func TestColumnsAreMatchedAtPredictionTime(t *testing.T) {
-	schema, _ := mustLearn(t, training, Options{}, "y")
+	schema, _ := mustLearn(t, training, Options{Ignore: []string{"id"}}, "y")
 	for _, text := range []string{
 		"id,Size (m),kind,y\n1,2.5,b,unknown\n",
 		"KIND,extra,size_m\nB,9,2.5\n",
@@ -38,12 +38,14 @@ func TestColumnsAreMatchedAtPredictionTime(t *testing.T) {
 }
 
 func TestEveryRowIsEncodedWithWarnings(t *testing.T) {
-	schema, _ := mustLearn(t, training, Options{}, "y")
+	schema, _ := mustLearn(t, training, Options{Ignore: []string{"id"}}, "y")
 	text := "kind,Size (m),y\nc,1,5\na,9,\nNA,NA,NA\n"
 	data := must(predict(t, schema, text))
 	wantEqual(t, "X", data.X, [][]float64{{1, 0.75, 0.25}, {9, 1, 0}, {2.5, 0.75, 0.25}})
 	wantMention(t, data.Notices, "outside the training range, 1 to 4: line 3", `not seen in training ("c", missing)`,
-		"median, 2.5: line 4")
+		"but has 1 here: line 4")
+	wantEqual(t, "unknown sizes", data.Columns[0].Unknown, []bool{false, false, true})
+	wantEqual(t, "unknown kinds", data.Columns[1].Unknown, []bool{true, false, true})
 
 	labelled := must(schema.Labelled(must(schema.Read(t.Context(), strings.NewReader(text), Options{}))))
 	wantEqual(t, "Y", labelled.Y, [][]float64{{5}})
@@ -70,4 +72,13 @@ func TestFilesOfOneColumn(t *testing.T) {
 		}
 		wantEqual(t, c.text, data.X, c.want)
 	}
+}
+
+func TestAnOptionalColumnMayBeAbsent(t *testing.T) {
+	schema, _ := mustLearn(t, training, Options{}, "y")
+	schema.Fields[0].Optional, schema.Fields[2].Optional = true, true
+	data := must(predict(t, schema, "Size (m),other\n2,1\n"))
+	wantEqual(t, "X", data.X, [][]float64{{28.5, 2, 0.75, 0.25}})
+	wantEqual(t, "unknown", []bool{data.Columns[0].Unknown[0], data.Columns[2].Unknown[0]}, []bool{true, true})
+	wantMention(t, data.Notices, `lacks column "id"`, `lacks column "kind"`)
 }

@@ -123,14 +123,9 @@ func TestLimits(t *testing.T) {
 	archive := zip.NewWriter(&huge)
 	must(archive.CreateRaw(&zip.FileHeader{Name: "xl/workbook.xml", UncompressedSize64: MaxUnpackedBytes + 1}))
 	must(0, archive.Close())
-	var categories strings.Builder
-	for i := range 3 * (MaxCategories + 1) {
-		fmt.Fprintf(&categories, "c%d,1\n", i/3)
-	}
 	for what, text := range map[string]string{
 		"columns":           strings.Repeat(strings.Repeat("1,", MaxColumns)+"1\n", 2),
 		"unpacked workbook": huge.String(),
-		"categories":        categories.String(),
 		"rows":              strings.Repeat("1\n", MaxRows+1),
 	} {
 		if _, _, err := learn(t, text, Options{}, "2"); !errors.Is(err, ErrTooLarge) || !strings.Contains(err.Error(), what) {

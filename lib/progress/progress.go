@@ -38,3 +38,12 @@ func Report(ctx context.Context, event Event) {
 func Notify(ctx context.Context, notice string) {
 	Report(ctx, Event{Notice: notice})
 }
+
+// WithoutNotices returns a context whose work reports only its progress, as suits work whose notices have been shown before.
+func WithoutNotices(ctx context.Context) context.Context {
+	return With(ctx, func(event Event) {
+		if event.Notice == "" {
+			Report(ctx, event)
+		}
+	})
+}

@@ -109,8 +109,8 @@ func TestRepeatedRowsDoNotNarrowTheIntervals(t *testing.T) {
 		rows = append(rows, slices.Repeat([]int{i}, 1+i%4)...)
 	}
 	for repeats, tables := range map[string][2]*Table{
-		"300 rows repeat": {pinned(t, "twice"), pinned(t, "once-test")},
-		"300 rows":        {must(fresh(t, "a,b,c,y", 200, 1, draw).Select(rows)), fresh(t, "a,b,c,y", 299, 2, draw)},
+		"earlier row (300)": {pinned(t, "twice"), pinned(t, "once-test")},
+		"(300)":             {must(fresh(t, "a,b,c,y", 200, 1, draw).Select(rows)), fresh(t, "a,b,c,y", 299, 2, draw)},
 	} {
 		f := fitLast(t, tables[0], Settings{})
 		f.says(repeats)

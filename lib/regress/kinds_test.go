@@ -154,7 +154,9 @@ var kinds = []kind{
 			return []any{18 + d.IntN(55), "NESW"[d.IntN(4):][:1], []string{"small", "van", "suv"}[d.IntN(3)], claim}
 		}},
 	{name: "rare faults", variant: true, header: "line,shift,speed,fault", rows: 1200, tests: 200, check: noChanceAbove(0.5, 0.15),
-		row: func(d draw, _ int) []any { return []any{d.IntN(12), d.IntN(3), 10 * d.IntN(20), 1 - min(1, d.IntN(25))} }},
+		row: func(d draw, _ int) []any {
+			return []any{d.IntN(12), d.IntN(3), 10 * d.IntN(20), 1 - min(1, d.IntN(25))}
+		}},
 	{name: "entered twice", variant: true, header: "a,b,grade", rows: 600, tests: 100, rmse: 0.15,
 		row: func(d draw, i int) []any { // the test's rows are the training table's last, which it has once
 			own := d.of(min(i, 300+(i-300)%300) % 400)
@@ -185,7 +187,10 @@ var kinds = []kind{
 		}},
 	{name: "flood", header: "rain,flow", rows: 250, tests: 10, row: flood(5), check: floods},
 	{name: "two floods", variant: true, header: "rain,flow", rows: 250, tests: 10, row: flood(2), check: floods},
-	{name: "a rare kind of order", variant: true, header: "kind,x,y", rows: 400, tests: 100, coverage: 0.85, rmse: 30,
+	{name: "a rare kind of order", variant: true, header: "kind,x,y", rows: 400, tests: 100, coverage: 0.85,
+		check: func(f fitted, test *Table, _ Scores) {
+			between(f.T, "the chance of a large order", 1-f.laws(must(test.Select([]int{0})))[0].CDF(100), 0.25, 1)
+		},
 		row: func(d draw, i int) []any {
 			if x := d.Float64(); i%100 != 0 {
 				return []any{[]string{"shop", "web"}[i%2], x, 20 + 10*x + d.noise(2)}
@@ -290,6 +295,18 @@ var kinds = []kind{
 		row: func(d draw, _ int) []any {
 			size := math.Exp(d.noise(1.5))
 			return []any{size, d.Float64(), math.Copysign(size, d.noise(1)) * d.uniform(0.5, 1.5)}
+		}},
+	{name: "a position of either sign", variant: true, header: "position,x,gain", rows: 500, tests: 100, coverage: 0.88,
+		row: func(d draw, _ int) []any {
+			position := math.Copysign(math.Exp(d.noise(2)), d.noise(1))
+			return []any{position, d.Float64(), position * d.noise(1)}
+		},
+		check: func(f fitted, test *Table, s Scores) {
+			for i, position := range must(test.Numbers("position")) {
+				if s.High[i] > 4.5*math.Abs(position[0]) {
+					f.Errorf("at the position %g the interval reaches %g", position[0], s.High[i])
+				}
+			}
 		}},
 	{name: "profit and loss", variant: true, header: "size,x,profit", rows: 500, tests: 200, coverage: 0.88, check: withinSizes(5),
 		row: func(d draw, _ int) []any {

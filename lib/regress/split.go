@@ -9,7 +9,6 @@ import (
 	"github.com/varpath/varpath/internal/pipeline"
 	"github.com/varpath/varpath/internal/table"
 	"github.com/varpath/varpath/lib/dataset"
-	"github.com/varpath/varpath/lib/progress"
 )
 
 // MaxSplit is the greatest index of a split.
@@ -61,19 +60,9 @@ func (t *Table) Splits(ctx context.Context, index int, targets ...string) (datas
 	if err != nil {
 		return dataset.Splits{}, fmt.Errorf("without its test rows, %w", err)
 	}
-	schema, data, err := pipeline.Learn(ctx, train.cells, targets)
+	sets, err := pipeline.Sets(ctx, targets, train.cells, validation.cells, test.cells)
 	if err != nil {
 		return dataset.Splits{}, err
-	}
-	sets := []dataset.Set{{X: data.X, Y: data.Y}}
-	for _, part := range []*Table{validation, test} {
-		if data, err = schema.Labelled(part.cells); err != nil {
-			return dataset.Splits{}, err
-		}
-		for _, notice := range data.Notices {
-			progress.Notify(ctx, notice)
-		}
-		sets = append(sets, dataset.Set{X: data.X, Y: data.Y})
 	}
 	return dataset.New("", sets[0], sets[1], sets[2])
 }

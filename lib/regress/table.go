@@ -29,12 +29,9 @@ type Format struct {
 	Categorical []string // columns to read as categories, even if they hold numbers
 }
 
-// Column is a named column in memory. Set either Numbers or Text.
-type Column struct {
-	Name    string
-	Numbers []float64 // NaN marks a missing value
-	Text    []string  // categories or dates, read as a file's cells are; "" marks a missing value
-}
+// Column is a column in memory. Set its Name, and either Numbers, in which NaN marks a missing value,
+// or Text, which holds categories or dates as a file's cells would.
+type Column = table.Column
 
 func wrap(cells *table.Table, err error) (*Table, error) {
 	if err != nil {
@@ -72,11 +69,7 @@ func (m *Model) ReadFile(ctx context.Context, path string, format Format) (*Tabl
 
 // FromColumns builds a table from columns of equal length.
 func FromColumns(format Format, columns ...Column) (*Table, error) {
-	converted := make([]table.Column, len(columns))
-	for j, column := range columns {
-		converted[j] = table.Column(column)
-	}
-	return wrap(table.FromColumns(converted, table.Options(format)))
+	return wrap(table.FromColumns(columns, table.Options(format)))
 }
 
 // Len returns the number of rows.

@@ -1,4 +1,4 @@
-package main
+package fitreport
 
 import (
 	"cmp"
@@ -31,7 +31,8 @@ func widthThirds(s regress.Scores) []string {
 func coverageLines(s regress.Scores, groups []string) string {
 	rows, covered := map[string]float64{}, map[string]float64{}
 	for i, group := range groups {
-		if rows[group]++; s.Low[i] <= s.Observed[i] && s.Observed[i] <= s.High[i] {
+		rows[group]++
+		if s.Low[i] <= s.Observed[i] && s.Observed[i] <= s.High[i] {
 			covered[group]++
 		}
 	}
