@@ -60,6 +60,7 @@ After Ctrl-C the same command resumes. A fit that fails leaves an existing model
 	flags.StringSliceVar(&format.Categorical, "categorical", nil, "`columns` to read as categories, even if they hold numbers")
 	flags.StringVar(&settings.Weight, "weight", "", "a `column` of row weights")
 	flags.Float64SliceVar(&settings.Bounds, "bounds", nil, "the target's least and greatest `values`, such as 0,10 or 0,inf")
+	flags.BoolVar(&settings.KeepWild, "keep-wild", false, "keep the few far targets that no input explains")
 	addFormatFlags(cmd, &format)
 	requireFlags(cmd, "target", "model")
 	writes(cmd, "model")

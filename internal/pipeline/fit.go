@@ -34,6 +34,7 @@ type Settings struct {
 	Checkpoints string
 	Weight      string
 	Bounds      []float64
+	KeepWild    bool
 }
 
 // Model is what a model file holds.

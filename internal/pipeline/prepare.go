@@ -57,7 +57,10 @@ func prepare(ctx context.Context, t *table.Table, s Settings) (Model, training, 
 			return m, data, fmt.Errorf("line %d: the target %q is %g, outside the bounds %g", encoded.Lines[i], name, data.y[k][i], s.Bounds)
 		}
 	}
-	kept := withoutSlips(ctx, data, names, encoded.Lines)
+	kept := upTo(len(encoded.X))
+	if !s.KeepWild {
+		kept = withoutSlips(ctx, data, names, encoded.Lines)
+	}
 	data = data.selected(kept)
 	if s.Weight != "" {
 		if data, err = weigh(ctx, data, t, pick(encoded.Rows, kept), s); err != nil {

@@ -28,7 +28,8 @@ func withoutSlips(ctx context.Context, data training, names []string, lines []in
 		}
 		if where != nil {
 			notices.Add("Warning: left out some rows, where the targets in %s are far from all others and no input explains it.", name,
-				"Warning: left out the rows where the target %q is far from all others and no input explains it: %s.",
+				"Warning: left out the rows where the target %q is far from all others and no input explains it: %s. "+
+					"Correct them, or set the keep-wild option if they are true.",
 				name, strings.Join(where, ", "))
 		}
 	}

@@ -26,7 +26,10 @@ type Settings struct {
 	// Weight is a column of row weights, which is then no input.
 	Weight string
 	// Bounds, if it is set, holds the least and greatest value of every target. Either may be infinite.
+	// Without them, only a limit that the rows pile against is never passed.
 	Bounds []float64
+	// KeepWild keeps the few targets that lie far from all others even if no input explains them.
+	KeepWild bool
 }
 
 // Model is a fitted table. It comes from Fit or Load and never changes, so goroutines may share it.
