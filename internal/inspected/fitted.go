@@ -96,15 +96,7 @@ func (f fitted) Predict(ctx context.Context, t *regress.Table, repair *remedy.Sa
 			return chart.Table{}, err
 		}
 		names = append(names, method.Name)
-		ctx = withoutNotices(ctx) // they are about the table, and the same for each solver
+		ctx = progress.WithoutNotices(ctx) // they are about the table, and the same for each solver
 	}
 	return results(names, f.Targets()[f.target:f.target+1], moments), nil
-}
-
-func withoutNotices(ctx context.Context) context.Context {
-	return progress.With(ctx, func(event progress.Event) {
-		if event.Notice == "" {
-			progress.Report(ctx, event)
-		}
-	})
 }

@@ -29,24 +29,27 @@ func (a *axis) learnLimits(y []float64, heldOut heldOutTarget, bounds []float64)
 	least, greatest := sorted[0], sorted[len(y)-1]
 	// The round limits are those of an amount, a proportion and a percentage.
 	floor, ceiling := math.Inf(-1), math.Inf(1)
-	for _, whole := range []float64{100, 1} {
-		if least >= 0 {
-			floor = 0
-		}
-		if least >= 0 && 0.9*whole < greatest && greatest <= whole {
-			ceiling = whole
+	if least >= 0 {
+		floor = 0
+		for _, whole := range []float64{1, 100} {
+			if 0.9*whole < greatest && greatest <= whole {
+				ceiling = whole
+			}
 		}
 	}
 	if bounds != nil {
 		floor, ceiling = bounds[0], bounds[1]
 	}
-	a.settle(-1, floor, bounds != nil, sorted, heldOut)
 	slices.Reverse(sorted)
 	a.settle(1, ceiling, bounds != nil, sorted, heldOut)
+	// Rows that pile against 1 or 100 are shares of a whole, and so have a floor too.
+	isShare := slices.ContainsFunc(a.Atoms, func(cell atom) bool { return cell.Value == ceiling && cell.High == unbounded })
+	slices.Reverse(sorted)
+	a.settle(-1, floor, bounds != nil || isShare, sorted, heldOut)
 }
 
 // settle does one end. The values are in order from that end inwards.
-func (a *axis) settle(side, limit float64, given bool, values []float64, heldOut heldOutTarget) {
+func (a *axis) settle(side, limit float64, certain bool, values []float64, heldOut heldOutTarget) {
 	n, end := float64(len(values)), values[0]
 	soften := func(value float64) { a.Soft = append(a.Soft, softLimit{a.edge(value, side), side, 0.5 / n}) }
 	if a.Step > 0 {
@@ -58,11 +61,11 @@ func (a *axis) settle(side, limit float64, given bool, values []float64, heldOut
 				beyond += heldOut.beyond(i, a.edge(end, side), side) / max(heldOut.beyond(i, a.edge(end, -side), side), 1e-12)
 			}
 		}
-		if !given && beyond >= max(piledRows, n/100) {
+		if !certain && beyond >= max(piledRows, n/100) {
 			return
 		}
 		a.Atoms = slices.DeleteFunc(a.Atoms, func(cell atom) bool { return cell.Value == end })
-		if !given && rows >= minGroups {
+		if !certain && rows >= minGroups {
 			soften(end)
 			return
 		}
@@ -77,7 +80,7 @@ func (a *axis) settle(side, limit float64, given bool, values []float64, heldOut
 	}
 	// Rows that pile against a limit come as near to it as to each other. Without that, heavy tails alone would make a case.
 	near := math.Abs(limit-end) <= math.Abs(end-values[MinRows-1])
-	if given || near && beyond >= max(piledRows, n/200) {
+	if certain || near && beyond >= max(piledRows, n/200) {
 		a.stop(limit, side)
 	} else {
 		soften(limit)

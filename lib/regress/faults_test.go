@@ -1,6 +1,7 @@
 package regress
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -43,7 +44,8 @@ type fitted struct {
 
 func fitLast(t *testing.T, table *Table, s Settings) fitted {
 	ctx, said := listening(t)
-	s.Targets, s.Effort = table.Names()[len(table.Names())-1:], *faultEffort
+	s.Targets = table.Names()[len(table.Names())-1:]
+	s.Effort = cmp.Or(s.Effort, *faultEffort)
 	model := must(Fit(ctx, table, s))
 	// What is tested must have survived saving.
 	must(0, model.UnmarshalBinary(must(model.MarshalBinary())))

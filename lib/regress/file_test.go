@@ -44,33 +44,57 @@ func fixture(t testing.TB) (*Model, *Table) {
 	return model, must(model.ReadFile(t.Context(), "testdata/rows.csv", Format{}))
 }
 
-func summaries(t *testing.T, version int) (rows [][]float64) {
-	model := must(Load(fixturePath(version, "model")))
-	table := must(model.ReadFile(t.Context(), "testdata/rows.csv", Format{}))
+func summaries(t *testing.T, name, rows string) (all [][]float64) {
+	model := must(Load("testdata/" + name + ".model"))
+	table := must(model.ReadFile(t.Context(), "testdata/"+rows, Format{}))
 	for _, p := range must(model.Predict(t.Context(), table, Solving{})) {
 		for _, law := range p.Laws {
-			rows = append(rows, []float64{law.Mean(), law.SD(), law.CDF(2)})
+			all = append(all, []float64{law.Mean(), law.SD(), law.CDF(2)})
 		}
 	}
-	return rows
+	return all
+}
+
+// ledger gives a model the parts that orchard does not: subjects, a series, copies, a size and a soft limit.
+func ledger(t *testing.T) *Table {
+	return tableOf(t, "day,shop,stake,gain,level", 240, func(i int) []any {
+		i %= 180
+		d := draw{seed: 1}
+		own := d.of(100 + i)
+		stake := math.Round(1e4*math.Exp(own.noise(1.5))) / 1e4
+		return []any{i, fmt.Sprint("shop", i%12), stake, stake * own.noise(1), 40 + d.of(i%12).noise(4) + d.wander(0, i, 1)}
+	})
 }
 
 // A fixture is never written twice: every release must predict from it what its own release did.
 func TestEveryVersionStillOpens(t *testing.T) {
-	if _, err := os.Stat(fixturePath(FileVersion, "model")); *newFixture && err != nil {
-		model := must(Fit(t.Context(), orchard(400), Settings{Targets: []string{"yield", "grade"}, Effort: 0.2}))
-		must(0, model.Save(fixturePath(FileVersion, "model")))
-		must(0, os.WriteFile(fixturePath(FileVersion, "json"), must(json.Marshal(summaries(t, FileVersion))), 0o644))
+	write := func(name, rows string, table *Table, settings Settings) {
+		if _, err := os.Stat("testdata/" + name + ".model"); *newFixture && err != nil {
+			must(0, must(Fit(t.Context(), table, settings)).Save("testdata/"+name+".model"))
+			must(0, os.WriteFile("testdata/"+name+".json", must(json.Marshal(summaries(t, name, rows))), 0o644))
+		}
 	}
+	newest := fmt.Sprint("v", FileVersion)
+	write(newest, "rows.csv", orchard(400), Settings{Targets: []string{"yield", "grade"}, Effort: 0.2})
+	write(newest+"-ledger", "ledger-rows.csv", ledger(t), Settings{Targets: []string{"gain", "level"}, Effort: 0.05})
+	fixtures := map[string]string{"v3-ledger": "ledger-rows.csv", "v2-subjects": "subject-rows.csv"}
 	for version := 1; version <= FileVersion; version++ {
+		fixtures[fmt.Sprint("v", version)] = "rows.csv"
+	}
+	for name, rows := range fixtures {
 		var want [][]float64
-		must(0, json.Unmarshal(must(os.ReadFile(fixturePath(version, "json"))), &want))
-		got := summaries(t, version)
+		must(0, json.Unmarshal(must(os.ReadFile("testdata/"+name+".json")), &want))
+		got := summaries(t, name, rows)
 		for i := range want {
 			for j := range want[i] {
-				near(t, fmt.Sprintf("version %d, law %d, summary %d", version, i, j), got[i][j], want[i][j], 0.01)
+				near(t, fmt.Sprintf("%s, law %d, summary %d", name, i, j), got[i][j], want[i][j], 0.01)
 			}
 		}
+	}
+	targets := must(Load("testdata/v3-ledger.model")).parts.Targets
+	gain, level := targets[0], targets[1]
+	if gain.Size == nil || level.Subjects == nil || level.Copies == nil || level.Axis.Soft == nil || level.Trends[0][1].Wander == 0 {
+		t.Error("the ledger's model lacks a part that it is there to pin")
 	}
 }
 

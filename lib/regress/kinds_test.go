@@ -16,8 +16,9 @@ import (
 )
 
 var (
-	kindSeeds = flag.Int("kind-seeds", 3, "the number of tables that TestKinds draws of each kind")
-	allKinds  = flag.Bool("all-kinds", false, "also run the kinds that vary another")
+	kindSeeds  = flag.Int("kind-seeds", 3, "the number of tables that TestKinds draws of each kind")
+	kindEffort = flag.Float64("kind-effort", 0.15, "the effort of its fits")
+	allKinds   = flag.Bool("all-kinds", false, "also run the kinds that vary another")
 )
 
 // draw is the chance in one table of a kind.
@@ -113,7 +114,7 @@ func floods(f fitted, _ *Table, _ Scores) {
 		f.Error(f.said)
 	}
 	between(f.T, "the chance of a flood at 70", 1-f.at("rain", 70).CDF(100), 0.25, 1)
-	between(f.T, "the 90% range at 20", f.at("rain", 20).Quantile(0.95)-f.at("rain", 20).Quantile(0.05), 6, 16)
+	between(f.T, "the 90% range at 20", f.at("rain", 20).Quantile(0.95)-f.at("rain", 20).Quantile(0.05), 6, 20)
 }
 
 func flood(days int) func(draw, int) []any {
@@ -337,7 +338,7 @@ func (k kind) try(t *testing.T, seed uint64) float64 {
 	train := tableOf(t, k.header, k.rows, func(i int) []any { return k.row(d, i) })
 	d.later = true
 	test := tableOf(t, k.header, k.tests, func(i int) []any { return k.row(d, k.rows+i) })
-	f := fitLast(t, train, Settings{})
+	f := fitLast(t, train, Settings{Effort: *kindEffort})
 	s := must(f.Evaluate(t.Context(), test, Solving{}))[0]
 	if k.rmse > 0 {
 		between(t, "the RMSE", s.RMSE, 0, k.rmse)

@@ -44,3 +44,15 @@ func TestTheSolverCheckPassesTheDefaultAndCatchesLongSteps(t *testing.T) {
 		t.Errorf("with 8 steps: %v", bad)
 	}
 }
+
+func TestStepsAreCalledEnoughOnlyIfTheyWereTried(t *testing.T) {
+	model, rows := fixture(t)
+	keepFirstTarget(&model.parts)
+	// This solver adds too much noise, however short its steps.
+	wrong := solver.Solver{Name: "noisy", Order: 1, Step: solver.EM.Step, Noise: func(t, next float64) float64 { return 2 * (t - next) }}
+	ctx, said := listening(t)
+	must(model.Predict(ctx, must(rows.Select([]int{0})), Solving{Solver: wrong, Steps: 16}))
+	if text := said(); !strings.Contains(text, "Even 256 steps are too few") || strings.Contains(text, "are enough") {
+		t.Error(text)
+	}
+}
