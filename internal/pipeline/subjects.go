@@ -32,7 +32,7 @@ const (
 	// At most so many columns are probed, and so many accepted.
 	mostProposed, mostSubjects = 6, 2
 	// strangerEffort is the share of the effort that all strangers get together.
-	strangerEffort = 0.35
+	strangerEffort = 0.2
 )
 
 // findSubjects returns the columns in which a new value costs most.
@@ -52,7 +52,11 @@ func (p probe) findSubjects(ctx context.Context) ([]subjects, error) {
 	slices.SortStableFunc(proposed, func(a, b int) int { return cmp.Compare(values[b], values[a]) })
 	var found []subjects
 	for _, c := range proposed {
-		if len(found) == mostSubjects || slices.ContainsFunc(found, func(s subjects) bool { return p.determines(s.Column, c) }) {
+		// A second set of strangers takes too long for the little that a handful of values can teach it.
+		if len(found) == mostSubjects || len(found) > 0 && values[c] < 2*minGroups {
+			break
+		}
+		if slices.ContainsFunc(found, func(s subjects) bool { return p.determines(s.Column, c) }) {
 			continue
 		}
 		s, err := p.trySubjects(ctx, c)
