@@ -32,7 +32,8 @@ func near(t *testing.T, what string, got, want, tolerance float64) {
 
 // withParts is a sampled account on the grid 0, 5, 10.
 func withParts(first, second float64) mechanism.Attribution {
-	return mechanism.Attribution{Var: mechanism.Ledger{Time: []float64{0, 5, 10}, Learned: first + second, Parts: []float64{0, first, second}}}
+	ledger := mechanism.Ledger{Time: []float64{0, 5, 10}, Learned: first + second, Parts: []float64{0, first, second}}
+	return mechanism.Attribution{Var: ledger}
 }
 
 func TestGapsOfOppositeSignDoNotCancel(t *testing.T) {

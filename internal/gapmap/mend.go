@@ -1,7 +1,6 @@
 package gapmap
 
 import (
-	"math"
 	"slices"
 
 	"github.com/gomlx/gomlx/pkg/core/graph"
@@ -24,7 +23,7 @@ func Mend(p chain.Problem, truth ou.Score, law func(x []float64) oracle.Law, t, 
 			return nil, err
 		}
 		data := law(x)
-		return slices.Concat([]float64{t, math.Pow(z, 2), data.Mean()[0], data.Cov()[0][0]}, condition), nil
+		return slices.Concat([]float64{t, z * z, data.Mean()[0], data.Cov()[0][0]}, condition), nil
 	}
 	bounded.Graph = func(q ou.Query) *graph.Node {
 		q.X = graph.Slice(q.X, graph.AxisRange(), graph.AxisRangeToEnd(extra))

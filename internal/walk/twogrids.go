@@ -108,7 +108,8 @@ func (p *Plan) sampleVariances(ctx context.Context, settings Sampling) ([][]floa
 				}
 				variance := stat.Variance(coordinate, nil)
 				if !(variance > 0) {
-					return nil, fmt.Errorf("the %s chain collapses to a point at input %d, so its variance has no relative error", p.Names[s], i)
+					return nil, fmt.Errorf("the %s chain collapses to a point at input %d, so its variance has no relative error",
+						p.Names[s], i)
 				}
 				variances[s] = append(variances[s], variance)
 			}

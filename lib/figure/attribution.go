@@ -35,11 +35,14 @@ var (
 
 // GapMap draws when and where the variance's gap arises, pooled over some inputs on one grid.
 func GapMap(title string, inputs ...mechanism.Attribution) *chart.Figure {
-	misuse.If(len(inputs) == 0 || slices.ContainsFunc(inputs, func(a mechanism.Attribution) bool {
-		n := len(a.Var.Time)
-		return n < 2 || len(a.Var.Parts) != n || len(a.Var.Map) != len(inputs[0].Var.Map) || !slices.Equal(a.Var.Time, inputs[0].Var.Time) ||
-			a.Var.Map != nil && len(a.Var.Map) != n
-	}), "a map needs at least one attribution, and all must be one solver's on one grid")
+	misuse.If(len(inputs) == 0, "a map needs at least one attribution")
+	first := inputs[0].Var
+	for i, a := range inputs {
+		times := len(a.Var.Time)
+		whole := times >= 2 && len(a.Var.Parts) == times && (a.Var.Map == nil || len(a.Var.Map) == times)
+		alike := slices.Equal(a.Var.Time, first.Time) && len(a.Var.Map) == len(first.Map)
+		misuse.If(!whole || !alike, "attribution %d is not whole, or not from the same solver and grid as the first", i)
+	}
 	return gapmap.Of(inputs).Draw(title)
 }
 
@@ -53,6 +56,7 @@ var (
 )
 
 // account is one solver's gap on one network. Its slices hold shares of the gap: for each late region, and then the tails.
+// A solver with no map has nothing attributed to the tails, and the mean has only the late regions.
 type account struct {
 	Gap, Cancellation           float64
 	Attributed, Removed         []float64
@@ -184,8 +188,8 @@ func tailsTable(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 	late, tails := slices.Index(lateRegions, region{T: tailRegion.T}), len(lateRegions)
 	err := eachAccount(ctx, causes(lab), func(task, reading, solver string, runs []account) {
 		cells := collect.Cells(runs, func(a account) []float64 {
-			return append([]float64{a.Gap, a.Attributed[late], a.Removed[late], a.MeanAttributed[late], a.MeanRemoved[late], a.Removed[tails]},
-				a.Attributed[tails:]...)
+			byTime := []float64{a.Gap, a.Attributed[late], a.Removed[late], a.MeanAttributed[late], a.MeanRemoved[late]}
+			return slices.Concat(byTime, a.Removed[tails:], a.Attributed[tails:])
 		})
 		row := make([]any, len(table.Header)) // a solver with no map leaves the last cells empty
 		copy(row, append([]any{task, reading, solver, len(runs)}, cells...))

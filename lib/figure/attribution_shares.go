@@ -68,8 +68,9 @@ func leftOver(p mechanism.Path) mechanism.Path {
 }
 
 func leftoverTable(ctx context.Context, lab *study.Lab) (chart.Table, error) {
-	table := chart.Table{Title: "Transport's share, %, under two readings of the remainder",
-		Header: append(collect.Header([]string{"dataset", "regime", "solver", "paper"}, "printed", "leftover"), "long_printed", "long_leftover")}
+	table := chart.Table{Title: "Transport's share, %, under two readings of the remainder"}
+	table.Header = collect.Header([]string{"dataset", "regime", "solver", "paper"}, "printed", "leftover")
+	table.Header = append(table.Header, "long_printed", "long_leftover")
 	chains, err := lab.Budget.Chains()
 	if err != nil {
 		return chart.Table{}, err

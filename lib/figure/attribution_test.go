@@ -149,9 +149,10 @@ func TestLeftoverHasThePapersTablesNoise(t *testing.T) {
 func BenchmarkAttributionMap(b *testing.B) {
 	for _, task := range oracle.PaperTasks() {
 		run, chains := shippedRun(b, task, 24)
+		p, truth := chains.Problem(run, run.Network.Score()), task.Score(run.Data.YScale)
 		b.Run(task.Name, func(b *testing.B) {
 			for b.Loop() {
-				found, err := chain.Attribute(b.Context(), chains.Problem(run, run.Network.Score()), task.Score(run.Data.YScale), chain.Swapping{})
+				found, err := chain.Attribute(b.Context(), p, truth, chain.Swapping{})
 				if err != nil {
 					b.Fatal(err)
 				}

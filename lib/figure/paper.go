@@ -30,7 +30,8 @@ var (
 			"span 95% of 2,000 resamples of task–run blocks.", "The same from exact paths.", summariesTable)
 	Table3, Table3Exact = bothWays("table3",
 		"Xsinx-Hetero by tercile of σ²(x): the mean absolute gap between the learned and oracle variance paths, standardized, "+
-			"and the shares of transport and remainder. cancellation is ours: the AUCs of those two together, over the gap's.", "The same from exact paths.", regimesTable(0, 1))
+			"and the shares of transport and remainder. cancellation is ours: the AUCs of those two together, over the gap's.",
+		"The same from exact paths.", regimesTable(0, 1))
 	Table9, Table9Exact = bothWays("table9", "Table 3 for the other tasks.", "The same from exact paths.",
 		regimesTable(1, math.MaxInt))
 	Table10, Table10Exact = bothWays("table10", "The endpoint variance MSE as learned = gap + oracle_bias + 2·cross, in the "+

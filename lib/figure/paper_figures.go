@@ -107,7 +107,8 @@ func cancellationBars(runs []study.Outcome) *chart.Figure {
 		var heights []float64
 		for r, regime := range findings.Regimes {
 			names = append(names, regime.Name)
-			heights = append(heights, collect.Spread(runs, func(o study.Outcome) float64 { return o.Solvers[s].Regimes[r].Cancellation() }).Mean)
+			spread := collect.Spread(runs, func(o study.Outcome) float64 { return o.Solvers[s].Regimes[r].Cancellation() })
+			heights = append(heights, spread.Mean)
 		}
 		panel.Bars(findings.Solver, names, heights)
 	}

@@ -107,8 +107,8 @@ func regimesTable(first, end int) tableMaker {
 			for r, regime := range runs[0].Solvers[0].Regimes {
 				for s, findings := range runs[0].Solvers {
 					cells := collect.Cells(runs, func(o study.Outcome) []float64 {
-						summary := o.Solvers[s].Regimes[r]
-						return []float64{summary.GapMean, 100 * summary.TransportShare, 100 * summary.RemainderShare, summary.Cancellation()}
+						sum := o.Solvers[s].Regimes[r]
+						return []float64{sum.GapMean, 100 * sum.TransportShare, 100 * sum.RemainderShare, sum.Cancellation()}
 					})
 					paper := reported.Regime(theirs, findings.Solver, r)
 					table.Rows = append(table.Rows, slices.Concat([]any{runs[0].Task, regime.Name, findings.Solver},
@@ -154,7 +154,8 @@ func accountingSpreadTable(ctx context.Context, lab *study.Lab) (chart.Table, er
 			for s, findings := range runs[0].Solvers {
 				theirs := reported.Solver(reported.Outcome(task), findings.Solver)
 				table.Rows = append(table.Rows, slices.Concat([]any{task.Name, findings.Solver, protocolNames[protocol]},
-					accountingSpreads(runs, s), []any{noise, collect.Cell(theirs.Accounting.Learned), collect.Cell(theirs.Accounting.OracleBias)}))
+					accountingSpreads(runs, s),
+					[]any{noise, collect.Cell(theirs.Accounting.Learned), collect.Cell(theirs.Accounting.OracleBias)}))
 			}
 		}
 	}

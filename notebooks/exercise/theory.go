@@ -82,7 +82,8 @@ func StepPart(answer func(mass, learned, truth []float64) float64) string {
 		mistake[f]{difference(meanSquare), "A variance is taken about the mean, and the two chains have different means."},
 		mistake[f]{difference(stat.Mean), "That is the step's part of the gap in the mean."},
 		mistake[f]{difference(func(y, _ []float64) float64 { return stat.PopVariance(y, nil) }), "Weight each node by its mass."},
-		mistake[f]{difference(func(y, mass []float64) float64 { return -stat.PopVariance(y, mass) }), "The sign is wrong: learned less true."},
+		mistake[f]{difference(func(y, mass []float64) float64 { return -stat.PopVariance(y, mass) }),
+			"The sign is wrong: learned less true."},
 		mistake[f]{func(mass, learned, truth []float64) float64 {
 			return stat.PopVariance(floats.SubTo(make([]float64, len(mass)), learned, truth), mass)
 		}, "That is the variance of a difference. The part is a difference of two variances."})
