@@ -2,6 +2,7 @@ package npz
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -102,9 +103,9 @@ func (a *Array) each(ctx context.Context, size int, use func(place int, raw []by
 			}
 		}
 		// The archive checks an entry's sum when its end is reached.
-		_, err := io.CopyN(io.Discard, data, 1)
-		if err == io.EOF {
-			return nil
+		extra, err := io.Copy(io.Discard, io.LimitReader(data, 1))
+		if extra > 0 {
+			return errors.New("it is longer than its shape says")
 		}
 		return err
 	})

@@ -24,29 +24,39 @@ var (
 type beforeAndAfter struct{ Before, After []float64 }
 
 // repaired fits [inspect.Fit] on a run's validation rows, and judges it against the true variances by quadrature.
-var repaired = study.Experiment[study.Chains, beforeAndAfter]{Name: "repair", Version: 1, Measure: measureRepair}
+var repaired = study.Experiment[study.Chains, beforeAndAfter]{Name: "repair", Version: 2, Measure: measureRepair}
 
-func measureRepair(ctx context.Context, chains study.Chains, run study.Run) (r beforeAndAfter, _ error) {
+func measureRepair(ctx context.Context, chains study.Chains, run study.Run) (beforeAndAfter, error) {
 	p := chains.Problem(run, run.Network.Score())
-	errs := func(p chain.Problem) (each []float64, err error) {
-		results, err := chain.Exact(ctx, p, chain.Quadrature{})
-		for n := 0; n < len(results) && err == nil; n++ {
-			each = append(each, 0)
-			each[n], err = metric.VarianceMSE(run.Data.YScale.RestoreVar(results[n].Vars()), run.Task.Vars(p.Inputs))
-		}
-		return each, err
+	before, err := varianceErrors(ctx, p, run)
+	if err != nil {
+		return beforeAndAfter{}, err
 	}
 	repair, err := inspect.Fit(ctx, p.Score, p.Grid, run.Data.Validation, run.Data.YScale)
+	if err != nil || !repair.Changed() {
+		return beforeAndAfter{before, before}, err
+	}
+	mended, err := repair.Apply(p.Score)
 	if err != nil {
-		return r, err
+		return beforeAndAfter{}, err
 	}
-	if r.Before, err = errs(p); err != nil || !repair.Changed() {
-		return beforeAndAfter{r.Before, r.Before}, err
+	after, err := varianceErrors(ctx, p.With(mended), run)
+	return beforeAndAfter{before, after}, err
+}
+
+// varianceErrors returns each solver's variance MSE.
+func varianceErrors(ctx context.Context, p chain.Problem, run study.Run) ([]float64, error) {
+	results, err := chain.Exact(ctx, p, chain.Quadrature{})
+	if err != nil {
+		return nil, err
 	}
-	if p.Score, err = repair.Apply(p.Score); err == nil {
-		r.After, err = errs(p)
+	each := make([]float64, len(results))
+	for s, result := range results {
+		if each[s], err = metric.VarianceMSE(run.Data.YScale.RestoreVar(result.Vars()), run.Task.Vars(p.Inputs)); err != nil {
+			return nil, err
+		}
 	}
-	return r, err
+	return each, nil
 }
 
 func repairTable(name, caption string, spread bool) Table {
