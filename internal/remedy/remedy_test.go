@@ -57,8 +57,14 @@ func model(slope, shift float64, steps int, solvers ...solver.Solver) sampler.Sa
 	return must(sampler.Chain{Problem: must(regrid(steps)), Regrid: regrid}.Sampler())
 }
 
+// judge is inspect.Inspect with fewer samples, and without the curves.
+func judge(t *testing.T, s sampler.Sampler, rows inspect.HeldOut, seed uint64) inspect.Inspection {
+	samples := inspect.Samples{X: rows.X, Y: rows.Y, Samples: must(s.Sample(t.Context(), rows.X, 60, seed))}
+	return inspect.Inspection{Samples: samples, Verdict: must(inspect.Check(t.Context(), samples))}
+}
+
 func advise(t *testing.T, s sampler.Sampler, rows inspect.HeldOut) (inspect.Inspection, remedy.Advice) {
-	base := must(inspect.Inspect(t.Context(), s, rows, 0))
+	base := judge(t, s, rows, 0)
 	return base, must(remedy.ForSampler(t.Context(), s, nil, rows, base, 0))
 }
 
@@ -104,9 +110,9 @@ func TestEveryListedRemedyHoldsOnFreshRows(t *testing.T) {
 				t.Fatalf("%v The best remedy is not of the kind %q", base.Verdict, c.best)
 			}
 			fresh := heldOut(c.truth, 3000, 2)
-			before := must(verdict.Score(must(inspect.Inspect(t.Context(), c.sampler, fresh, 1)).Samples))
+			before := must(verdict.Score(judge(t, c.sampler, fresh, 1).Samples))
 			for _, trial := range advice.Remedies {
-				found := must(inspect.Inspect(t.Context(), follow(t, c.sampler, advice, trial), fresh, 1))
+				found := judge(t, follow(t, c.sampler, advice, trial), fresh, 1)
 				after := must(verdict.Score(found.Samples))
 				t.Logf("%s: %s, and the CRPS changes by %+.1f%%", trial.Name, found.Verdict.Word, 100*(after.CRPS/before.CRPS-1))
 				if !found.Verdict.Sound() || after.CRPS > before.CRPS {

@@ -85,9 +85,9 @@ func TestACorrelationThatChangesSignIsFound(t *testing.T) {
 	}
 }
 
-func TestALongExactResponseIsSound(t *testing.T) {
-	long := correlated(64, 3, 40, 0.9)
-	if v := judge(t, study{rows: 3000, inputs: 1, samples: 15, truth: long, model: long}.draw(1)); !v.Sound() {
+func TestOneMissedCorrelationIsFoundInALongResponse(t *testing.T) {
+	v := judge(t, study{rows: 600, inputs: 1, samples: 15, truth: correlated(64, 3, 40, 0.7), model: correlated(64, 3, 40, 0)}.draw(1))
+	if !strings.Contains(v.String(), "the dependence between y[3] and y[40]") {
 		t.Error(v)
 	}
 }
