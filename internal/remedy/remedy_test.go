@@ -125,7 +125,7 @@ func TestEveryListedRemedyHoldsOnFreshRows(t *testing.T) {
 
 func TestNothingIsListedThatIsNotSound(t *testing.T) {
 	twoModes := func(x float64) oracle.Law {
-		return oracle.Mix([]float64{1, 1}, oracle.Normal(x/2-0.47, 0.17), oracle.Normal(x/2+0.47, 0.17))
+		return oracle.Mix([]float64{0.5, 0.5}, oracle.Normal(x/2-0.47, 0.17), oracle.Normal(x/2+0.47, 0.17))
 	}
 	for name, c := range map[string]struct {
 		sampler sampler.Sampler
