@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -53,7 +54,7 @@ func (f *reportFlags) loadRepair() (*remedy.Saved, error) {
 func (f *reportFlags) finish(cmd *cobra.Command, found report.Report, paths ...string) error {
 	found.Version = buildVersion()
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		found.Settings = append(found.Settings, report.Setting{Name: "--" + flag.Name, Value: flag.Value.String()})
+		found.Settings = append(found.Settings, report.Setting{Name: "--" + flag.Name, Value: strings.Join(pathsOf(flag), ",")})
 		if _, isInput := flag.Annotations[readsFile]; isInput {
 			paths = append(paths, pathsOf(flag)...)
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"html/template"
+	"slices"
 
 	"github.com/varpath/varpath/internal/remedy"
 	"github.com/varpath/varpath/internal/verdict"
@@ -28,9 +29,8 @@ type page struct {
 	Notes, Where, Advice []string
 	Overall              []verdict.Finding
 	Tried                []entry
-	// Use and Code apply the best remedy.
-	Use, Code     string
-	Ranks, Curves []picture
+	Remedies             []entry
+	Ranks, Curves        []picture
 	// Coordinate names the one whose curves are drawn, if there are several.
 	Coordinate string
 	HasSampler bool
@@ -51,6 +51,7 @@ type entry struct {
 	Gain    float64     `json:"gain"`
 	GainErr float64     `json:"gain_se"`
 	PyTorch string      `json:"pytorch,omitempty"`
+	Use     string      `json:"-"`
 }
 
 func (r Report) entries(trials []remedy.Trial, folder string) []entry {
@@ -59,7 +60,7 @@ func (r Report) entries(trials []remedy.Trial, folder string) []entry {
 		e := entry{Kind: t.Kind, Name: t.Name, Setting: setting(t, folder), File: t.File, Word: word(t), Outcome: outcome(t),
 			Change: change(t), Gain: t.Gain.Value, GainErr: t.Gain.Err}
 		if t.Cures() {
-			e.PyTorch = r.pyTorch(t)
+			e.PyTorch, e.Use = r.pyTorch(t), r.use(t)
 		}
 		entries = append(entries, e)
 	}
@@ -76,17 +77,13 @@ func (r Report) html(folder string, files []string) ([]byte, error) {
 	if len(r.Verdict.Overall) <= mostOverall {
 		p.Overall = r.Verdict.Overall
 	}
-	if len(r.Remedies) > 0 {
-		p.Use, p.Code = r.use(r.Remedies[0]), r.pyTorch(r.Remedies[0])
-	}
+	p.Remedies = slices.DeleteFunc(r.entries(r.Remedies, folder), func(e entry) bool { return e.PyTorch == "" })
 	if j, _ := r.focus(); r.dim() > 1 {
 		p.Coordinate = r.response(j)
 	}
 	for _, note := range fileNotes {
-		for _, name := range files {
-			if name == note.Name {
-				p.Files = append(p.Files, note)
-			}
+		if slices.Contains(files, note.Name) {
+			p.Files = append(p.Files, note)
 		}
 	}
 	var ranksErr, curvesErr error

@@ -99,7 +99,7 @@ func (r Report) advice(folder string) []string {
 		return r.noRemedy()
 	}
 	best := r.Remedies[0]
-	sentences := []string{fmt.Sprintf("The simplest remedy that does as well as any is %s. It is sound on these rows%s, and %s.",
+	sentences := []string{fmt.Sprintf("Recommended: %s, the simplest remedy that does as well as any. It is sound on these rows%s, and %s.",
 		described(best, folder), unseen(best), r.gain(best))}
 	var others []string
 	for _, t := range r.Remedies[1:] {
@@ -135,6 +135,9 @@ func unseen(t remedy.Trial) string {
 func described(t remedy.Trial, folder string) string {
 	if folder == "" {
 		return t.Name
+	}
+	if inSchedulerFile(t.Setting) {
+		return t.Setting + " in the scheduler's file"
 	}
 	return fmt.Sprintf("%s (%s)", t.Name, setting(t, folder))
 }

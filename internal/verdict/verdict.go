@@ -198,7 +198,11 @@ func farthest(questions []question) question {
 func (t *trial) decide(verdict *Verdict, views []*view) {
 	questions := questionsOf(views)
 	for _, q := range questions {
-		verdict.Strain = max(verdict.Strain, (math.Abs(q.value)-3*q.err)/q.tolerance())
+		luck := 3 * q.err // among many questions
+		if q.part.isWhole() && q.score < firstWave {
+			luck = q.part.critical * q.err
+		}
+		verdict.Strain = max(verdict.Strain, (math.Abs(q.value)-luck)/q.tolerance())
 	}
 	for _, v := range views {
 		verdict.Faults = append(verdict.Faults, v.faults...)
