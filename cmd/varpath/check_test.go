@@ -219,3 +219,37 @@ func BenchmarkCheck(b *testing.B) {
 		})
 	}
 }
+
+// fieldsOf lists the paths to a JSON value's fields.
+func fieldsOf(value any, path string) (fields []string) {
+	switch v := value.(type) {
+	case map[string]any:
+		for name, field := range v {
+			fields = append(fields, path+"."+name)
+			fields = append(fields, fieldsOf(field, path+"."+name)...)
+		}
+	case []any:
+		for _, item := range v {
+			fields = append(fields, fieldsOf(item, path)...)
+		}
+	}
+	return fields
+}
+
+func TestTheVerdictsFileKeepsItsFields(t *testing.T) {
+	fields := func(path string) []string {
+		var value any
+		data, err := os.ReadFile(path)
+		if err != nil || json.Unmarshal(data, &value) != nil {
+			t.Fatal(path, "cannot be read", err)
+		}
+		return fieldsOf(value, "")
+	}
+	o := runReport(t, t.TempDir(), "check", savez(t, forecast(2500, 20, 1, 1, 1, constant(2))))
+	written := fields(filepath.Join(o.folder, "verdict.json"))
+	for _, field := range fields("testdata/verdict/v1.json") {
+		if !slices.Contains(written, field) {
+			t.Errorf("the field %s is gone", field)
+		}
+	}
+}

@@ -74,13 +74,16 @@ func (f Saved) Apply(s sampler.Sampler, inputs int) (sampler.Sampler, error) {
 
 // Suits says that the remedy was fitted at every time at which a sampler calls its model. Between its times a repair is a guess.
 func (f Saved) Suits(s sampler.Sampler) bool {
+	if !f.Repair.Changed() {
+		return true
+	}
 	times := f.Repair.Time
 	for _, level := range s.About().Asked {
 		t := level.OU().T
 		for len(times) > 0 && times[0] < t*(1-1e-6) {
 			times = times[1:]
 		}
-		if f.Rescaling == nil && (len(times) == 0 || times[0] > t*(1+1e-6)) {
+		if len(times) == 0 || times[0] > t*(1+1e-6) {
 			return false
 		}
 	}

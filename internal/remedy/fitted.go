@@ -93,22 +93,28 @@ func (s samplerSearch) subset(rows []int) inspect.HeldOut {
 }
 
 // tryRepair makes no trial of a repair that changes nothing.
-func (s samplerSearch) tryRepair(ctx context.Context) (err error) {
-	if s.Repair, err = inspect.FitSampler(ctx, s.first, s.subset(s.ordinary)); err != nil || !s.Repair.Changed() {
-		return err
+func (s samplerSearch) tryRepair(ctx context.Context) {
+	s.Repair = noRepair(s.first.About().Dim)
+	final, err := inspect.FitSampler(ctx, s.first, s.subset(s.ordinary))
+	if err == nil && !final.Changed() {
+		s.Repair = final
+		return
 	}
-	samples, err := s.crossRepaired(ctx)
+	var samples [][]float64
+	if err == nil {
+		samples, err = s.crossRepaired(ctx)
+	}
 	t := s.judge(ctx, Trial{Kind: Repair, Name: "repairing the score", File: RepairFile}, samples, err)
-	t = s.confirm(ctx, t, func() ([][]float64, error) { return s.sampleWith(ctx, s.Repair, s.rows.X, s.seed) })
+	t = s.confirm(ctx, t, func() ([][]float64, error) { return s.sampleWith(ctx, final, s.rows.X, s.seed) })
 	s.Tried = append(s.Tried, t)
-	if t.Failure != "" || t.Harms() {
-		for j := range s.Repair.A {
-			s.Repair.A[j] = slices.Repeat([]float64{1}, len(s.Repair.Time))
-			clear(s.Repair.B[j])
-			clear(s.Repair.C[j])
-		}
+	if t.Failure == "" && !t.Harms() {
+		s.Repair = final
 	}
-	return nil
+}
+
+func noRepair(dim int) inspect.Repair {
+	level := func(value float64) [][]float64 { return slices.Repeat([][]float64{{value, value}}, dim) }
+	return inspect.Repair{Time: []float64{1, 2}, A: level(1), B: level(0), C: level(0)}
 }
 
 func (s samplerSearch) crossRepaired(ctx context.Context) ([][]float64, error) {

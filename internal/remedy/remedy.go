@@ -116,9 +116,7 @@ func ForSampler(ctx context.Context, first sampler.Sampler, others []sampler.Sam
 		s.trySteps(ctx)
 		s.tryRescalings(ctx)
 	}
-	if err := s.tryRepair(ctx); err != nil {
-		return Advice{}, err
-	}
+	s.tryRepair(ctx)
 	return s.conclude(), ctx.Err()
 }
 

@@ -130,6 +130,14 @@ func (f *stretchFit) sort() {
 	}
 }
 
+// spreadVaries says that the rows' standard deviations differ by far more than their samples' luck.
+// A step that followed that luck would not hold for another number of samples.
+func (f *stretchFit) spreadVaries() bool {
+	sorted := f.value[0]
+	quartiles := math.Log(sorted[3*len(sorted)/4] / sorted[len(sorted)/4])
+	return quartiles > 3/math.Sqrt(f.samples) // by luck it is about 1/√samples
+}
+
 // bestStep returns the step with the greatest Gaussian likelihood, with a factor of 1.
 func (f *stretchFit) bestStep() (best Step, found bool) {
 	scores := make([]float64, len(f.square))
@@ -139,8 +147,11 @@ func (f *stretchFit) bestStep() (best Step, found bool) {
 	total := floats.Sum(scores)
 	cost := func(sum float64, rows int) float64 { return float64(rows) * math.Log(sum/float64(rows)) }
 	// By luck the gain is about a χ² at its best place and input, and larger if the noise has heavy tails.
-	toBeat := (8 + 2*math.Log(float64(len(f.value)))) * max(stat.Variance(scores, nil)/2, 1)
+	toBeat := (12 + 2*math.Log(float64(len(f.value)))) * max(stat.Variance(scores, nil)/2, 1)
 	for n, values := range f.value {
+		if n == 0 && !f.spreadVaries() {
+			continue
+		}
 		below := 0.0
 		for rows := 1; rows <= len(scores)-fewestRows; rows++ {
 			below += scores[f.order[n][rows-1]]

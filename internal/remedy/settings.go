@@ -29,6 +29,9 @@ func (s samplerSearch) try(ctx context.Context, kind Kind, name string, other sa
 func (s samplerSearch) compare(ctx context.Context, others []sampler.Sampler) {
 	for _, other := range others {
 		found, err := inspect.Inspect(ctx, other, s.rows, s.seed)
+		if found.Verdict.Word != "" {
+			err = nil // at worst, it has no curves
+		}
 		for _, curve := range found.Curves {
 			for i := range curve.Rows {
 				curve.Rows[i].Samples = nil // they would hold on to much memory

@@ -65,9 +65,19 @@ func SourceOf(path string) (Source, error) {
 	return Source{Path: path, SHA256: fmt.Sprintf("%x", hash.Sum(nil))}, err
 }
 
+// inspected keeps a verdict whose restarts failed.
+func inspected(ctx context.Context, s sampler.Sampler, rows inspect.HeldOut, seed uint64) (inspect.Inspection, error) {
+	found, err := inspect.Inspect(ctx, s, rows, seed)
+	if err == nil || found.Verdict.Word == "" || ctx.Err() != nil {
+		return found, err
+	}
+	found.Verdict.Notes = append(found.Verdict.Notes, fmt.Sprintf("There is no error by step: %v.", err))
+	return found, nil
+}
+
 // OfSampler inspects a sampler, compares some others with it, and looks for remedies.
 func OfSampler(ctx context.Context, s sampler.Sampler, others []sampler.Sampler, rows inspect.HeldOut, seed uint64) (r Report, err error) {
-	if r.Inspection, err = inspect.Inspect(ctx, s, rows, seed); err != nil {
+	if r.Inspection, err = inspected(ctx, s, rows, seed); err != nil {
 		return Report{}, err
 	}
 	r.about = s.About()
@@ -82,7 +92,7 @@ func OfMendedSampler(ctx context.Context, s sampler.Sampler, saved remedy.Saved,
 	if err != nil {
 		return Report{}, err
 	}
-	if r.Inspection, err = inspect.Inspect(ctx, mended, rows, seed); err != nil {
+	if r.Inspection, err = inspected(ctx, mended, rows, seed); err != nil {
 		return Report{}, err
 	}
 	if !saved.Suits(s) {

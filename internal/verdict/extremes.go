@@ -3,8 +3,6 @@ package verdict
 import (
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 )
 
 // Outlier is a row whose response lies farther out than the model's samples ever do.
@@ -12,7 +10,7 @@ type Outlier struct {
 	// Row counts from 1.
 	Row      int    `json:"row"`
 	Response string `json:"response"`
-	// Deviations is its distance from the predicted mean, in the model's standard deviations.
+	// Deviations is its distance from the predicted mean, in the model's standard deviations, after any sure error in those is taken out.
 	Deviations float64 `json:"deviations"`
 }
 
@@ -20,7 +18,6 @@ type Outlier struct {
 const mostOutliers, leastDeviations = 3, 5
 
 // outliers returns the rows that are so far out that at most one swap in twenty has such a row.
-// Its own row makes one of them no surer than the number of samples allows, so the samples of all rows stand in for it.
 func (t *trial) outliers(coordinates []*view) (found []Outlier) {
 	var farthest []float32
 	for _, v := range coordinates {
@@ -44,33 +41,6 @@ func (t *trial) outliers(coordinates []*view) (found []Outlier) {
 		return nil
 	}
 	return found
-}
-
-// fewestToBeRare is the fewest samples among which a single one can be called rare.
-const fewestToBeRare = 20
-
-// unvouched returns the share of a coordinate's predicted variance that lies in samples so rare that the rows
-// would be expected to hold at most one such value. The rows can then neither confirm that variance nor refute it.
-func (t *trial) unvouched(j int) float64 {
-	samples := t.samples()
-	if samples < fewestToBeRare {
-		return 0
-	}
-	var lone, values []float64
-	total := 0.0
-	for i := range t.Y {
-		values = t.pick(values[:0], i, j, t.order[:samples])
-		mean, squares := centre(values)
-		total += squares
-		if far := max(floats.Max(values)-mean, mean-floats.Min(values)); far*far > squares/2 {
-			lone = append(lone, far*far)
-		}
-	}
-	if lone == nil {
-		return 0
-	}
-	slices.Sort(lone)
-	return floats.Sum(lone[max(0, len(lone)-samples):]) / total
 }
 
 // Ordinary lists a verdict's rows without its outliers. Of more than most, it keeps so many, evenly spread.

@@ -11,7 +11,7 @@ import (
 
 // swaps is the number of times that every response is swapped for a random member of its pool. With the real responses that
 // makes 200 equal chances, so for independent rows it is a test at exactly 2.5% to ask that they be among the five largest.
-// The rest of the 5% level is kept for groups, whose dependence the swaps do not have.
+// The rest of the 5% level is for far samples, and a margin for groups, whose dependence these swaps do not have.
 const swaps, largestFew = 199, 5
 
 // statistic is a sum of scores in its own standard deviations. Those are the greater of what the pools imply and what the

@@ -19,6 +19,8 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/varpath/varpath/lib/progress"
 )
 
 // Word is a verdict in one word.
@@ -77,7 +79,6 @@ func Judge(ctx context.Context, d Data) (Verdict, error) {
 	if err := each(ctx, coordinates, t.swap); err != nil {
 		return Verdict{}, err
 	}
-	verdict.Outliers = t.outliers(coordinates)
 	verdict.Notes = t.findUnits(coordinates)
 	verdict.Unit, verdict.Units = t.unit, slices.Max(t.unit)+1
 
@@ -100,9 +101,14 @@ func Judge(ctx context.Context, d Data) (Verdict, error) {
 	if err := each(ctx, coordinates, t.blameCoordinate); err != nil {
 		return Verdict{}, err
 	}
+	if err := each(ctx, coordinates, t.blameFarSamples); err != nil {
+		return Verdict{}, err
+	}
 	if err := each(ctx, projections, func(v *view) { t.blameProjection(v, coordinates) }); err != nil {
 		return Verdict{}, err
 	}
+	// This comes after the corrections, so that too narrow a model does not make outliers of ordinary rows.
+	verdict.Outliers = t.outliers(coordinates)
 	t.summarize(&verdict, coordinates)
 	t.decide(&verdict, views)
 	return verdict, nil
@@ -112,13 +118,16 @@ func Judge(ctx context.Context, d Data) (Verdict, error) {
 func each(ctx context.Context, views []*view, work func(*view)) error {
 	var group errgroup.Group
 	group.SetLimit(min(runtime.GOMAXPROCS(0), 4)) // each holds its tallies
-	for _, v := range views {
+	for n, v := range views {
 		group.Go(func() error {
 			if ctx.Err() == nil {
 				work(v)
 			}
 			return ctx.Err()
 		})
+		if len(views) > allPairs { // a short response takes no time worth showing
+			progress.Report(ctx, progress.Event{Task: "judging", Done: n + 1, Total: len(views)})
+		}
 	}
 	return group.Wait()
 }
@@ -206,6 +215,9 @@ func (t *trial) decide(verdict *Verdict, views []*view) {
 	}
 	for _, v := range views {
 		verdict.Faults = append(verdict.Faults, v.faults...)
+		if v.total.inFarSamples() {
+			verdict.Strain = max(verdict.Strain, math.Log(v.total.ratio)/math.Log(VarianceTolerance))
+		}
 	}
 	slices.SortStableFunc(verdict.Faults, func(a, b Finding) int { return cmp.Compare(b.statistic, a.statistic) })
 	verdict.Notes = append(verdict.Notes, t.notes(verdict.Outliers)...)
@@ -222,11 +234,11 @@ func (t *trial) decide(verdict *Verdict, views []*view) {
 		verdict.RowsNeeded = roundUp(float64(len(t.Y)) * t.growth(questions))
 		return
 	}
-	for j := range t.dim() {
-		if share := t.unvouched(j); share > 1-1/VarianceTolerance {
-			verdict.Open = fmt.Sprintf("%.0f%% of the predicted variance%s lies in far samples that are too rare for these rows to confirm",
-				100*share, t.of(views[j]))
-			verdict.RowsNeeded = roundUp(float64(len(t.Y)) * float64(min(t.samples(), 20)))
+	for _, v := range views {
+		if v.total.inFarSamples() {
+			verdict.Open = fmt.Sprintf("the variance%s is %s times the true one, through far samples that are too rare for these rows to confirm",
+				t.of(v), number(v.total.ratio))
+			verdict.RowsNeeded = 10 * len(t.Y) // a guess, since the rarest samples are seen too seldom to count
 			return
 		}
 	}
@@ -255,7 +267,7 @@ func (t *trial) notes(outliers []Outlier) (notes []string) {
 		notes = append(notes, fmt.Sprintf("Row %d (counting from 1) is an outlier: its %s lies %s standard deviations from the predicted mean. "+
 			"Check it, and judge again without it if it is a mistake.", o.Row, o.Response, rounded(o.Deviations, 2)))
 	}
-	if t.samples() < fewestToBeRare {
+	if t.samples() < fewestToBeFar {
 		notes = append(notes, fmt.Sprintf("With %d samples for each row, only the rough shape is judged.", t.samples()))
 	}
 	switch {

@@ -127,16 +127,19 @@ func TestRowsSortedByAnInputAreNotTakenForDependent(t *testing.T) {
 	}
 }
 
-func TestVarianceInSamplesTooRareToConfirmIsNotSound(t *testing.T) {
-	rarelyFar := scalar(func(r *rand.Rand) float64 {
-		if r.IntN(20_000) == 0 {
-			return 200
+func TestVarianceInRareFarSamplesIsNeverSound(t *testing.T) {
+	// One sample in so many doubles the variance. The rows would hold six of the first kind, and hardly one of the second.
+	for oneIn, want := range map[int]verdict.Word{400: verdict.Faulty, 20_000: verdict.Undecided} {
+		rarelyFar := scalar(func(r *rand.Rand) float64 {
+			if r.IntN(oneIn) == 0 {
+				return math.Sqrt(float64(oneIn))
+			}
+			return r.NormFloat64()
+		})
+		v := judge(t, study{rows: 2500, inputs: 1, samples: 100, truth: gaussian, model: rarelyFar}.draw(1))
+		if v.Word != want || !strings.Contains(v.String(), "far samples") {
+			t.Errorf("one in %d: %v", oneIn, v)
 		}
-		return r.NormFloat64()
-	})
-	v := judge(t, study{rows: 2500, inputs: 1, samples: 100, truth: gaussian, model: rarelyFar}.draw(1))
-	if v.Word != verdict.Undecided || !strings.Contains(v.Open, "far samples") {
-		t.Error(v)
 	}
 }
 

@@ -26,6 +26,7 @@ type view struct {
 	faults    []Finding
 	// swamped says that the mean is too far off for the other questions to be answered.
 	swamped bool
+	total   total
 }
 
 // asks says whether the view puts a score's question to a part.

@@ -11,6 +11,7 @@ import (
 	"github.com/varpath/varpath/internal/misuse"
 	"github.com/varpath/varpath/internal/sampler"
 	"github.com/varpath/varpath/internal/verdict"
+	"github.com/varpath/varpath/lib/dataset"
 )
 
 // Curve is one solver's restarts, for one of the Dim coordinates of the response.
@@ -26,6 +27,8 @@ type Curve struct {
 	Rows []Row
 	// Sampled says that the restarts were sampled, and not integrated. Standard errors cover that noise.
 	Sampled bool
+	// Scale is what standardized the coordinate.
+	Scale dataset.Scale
 }
 
 // Row is the restarts of one held-out row.
@@ -91,7 +94,7 @@ func (c Curve) Verdict() (Verdict, error) {
 	if c.Coordinate < 0 || c.Coordinate >= c.Dim {
 		return Verdict{}, fmt.Errorf("the curve is of coordinate %d of %d: get one from Restart", c.Coordinate, c.Dim)
 	}
-	var data Samples
+	data := Samples{Scale: c.Scale}
 	for _, row := range c.Rows {
 		data.X = append(data.X, row.X)
 		data.Y = append(data.Y, []float64{row.Y})

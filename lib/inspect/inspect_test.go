@@ -209,6 +209,9 @@ func TestTheCoursesODEIsFaultyAndItsRepairSound(t *testing.T) {
 			if slices.ContainsFunc(v.Faults, func(f verdict.Finding) bool { return f.Kind == verdict.Variance && f.Value > 1 }) {
 				named++
 			}
+			if seed == 0 {
+				t.Log(v)
+			}
 			if v.Sound() {
 				sound++
 			}

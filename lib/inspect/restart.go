@@ -49,7 +49,7 @@ type Inspection struct {
 }
 
 // Inspect judges a sampler, and restarts it. The curves leave out the verdict's outliers. Sampled ones have at most 65 times,
-// and those of a long response take only some of the rows.
+// and those of a long response take only some of the rows. If only the restarts fail, the verdict comes with the error.
 func Inspect(ctx context.Context, s Sampler, rows HeldOut, seed uint64) (Inspection, error) {
 	const levels, mostResponses = 65, 40_000
 	return inspect(ctx, s, rows, seed, levels, mostResponses/max(1, len(rows.Scale.SD)))
@@ -70,10 +70,9 @@ func inspect(ctx context.Context, s Sampler, rows HeldOut, seed uint64, mostLeve
 	}
 	// The restarts must not share the samples' noise.
 	restarts, err := sampler.Restart(ctx, s, inputs, targets, mostLevels, chain.Sampling{Seed: seed}.Independent().Seed)
-	if err != nil {
-		return Inspection{}, err
+	if err == nil {
+		found.Curves, err = found.curves(s.About().Name, kept, restarts)
 	}
-	found.Curves, err = found.curves(s.About().Name, kept, restarts)
 	return found, err
 }
 
@@ -97,6 +96,9 @@ func (found Inspection) curves(name string, kept []int, restarts sampler.Restart
 	data, dim, levels := found.Samples, len(restarts.Moments), len(restarts.Times)
 	for j, ends := range restarts.Moments {
 		curve := Curve{Solver: name, Coordinate: j, Dim: dim, Time: restarts.Times, Step: restarts.Steps, Sampled: restarts.Sampled}
+		if data.Scale.Validate(dim) == nil {
+			curve.Scale = dataset.Scale{Mean: data.Scale.Mean[j : j+1], SD: data.Scale.SD[j : j+1]}
+		}
 		for n, i := range kept {
 			row := Row{Samples: data.Samples[i], Bias: found.Verdict.Bias[j][i], Unit: found.Verdict.Unit[i]}
 			row.Y = data.Y[i][j]
