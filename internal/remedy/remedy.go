@@ -198,4 +198,4 @@ func (s *search) conclude() Advice {
 }
 
 // slightStrain is the largest Strain of a sampler that is sound with room to spare.
-const slightStrain = 0.1
+const slightStrain = 0.2

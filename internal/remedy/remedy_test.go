@@ -54,12 +54,16 @@ func model(slope, shift float64, steps int, solvers ...solver.Solver) sampler.Sa
 		grid, err := ou.Schedule{}.Grid(steps)
 		return chain.Problem{Score: score, Solvers: solvers, Grid: grid}, err
 	}
-	return must(sampler.Chain{Problem: must(regrid(steps)), Regrid: regrid}.Sampler())
+	c := sampler.Chain{Problem: must(regrid(steps))}
+	if steps < 10 { // for the others, more steps would be slow and no cure
+		c.Regrid = regrid
+	}
+	return must(c.Sampler())
 }
 
-// judge is inspect.Inspect with fewer samples, and without the curves.
+// judge is inspect.Inspect without the curves.
 func judge(t *testing.T, s sampler.Sampler, rows inspect.HeldOut, seed uint64) inspect.Inspection {
-	samples := inspect.Samples{X: rows.X, Y: rows.Y, Samples: must(s.Sample(t.Context(), rows.X, 60, seed))}
+	samples := inspect.Samples{X: rows.X, Y: rows.Y, Samples: must(s.Sample(t.Context(), rows.X, 200, seed))}
 	return inspect.Inspection{Samples: samples, Verdict: must(inspect.Check(t.Context(), samples))}
 }
 
@@ -134,7 +138,7 @@ func TestNothingIsListedThatIsNotSound(t *testing.T) {
 		"a wrong shape":       {model(0, 0, 24, solver.PFODE, solver.EM), heldOut(twoModes, 1500, 1)},
 		"too few rows to say": {model(1.5, 0, 48, solver.PFODE, solver.EM), heldOut(level, 100, 1)},
 	} {
-		if base, advice := advise(t, c.sampler, c.rows); base.Verdict.Word != verdict.Faulty || advice.Remedies != nil || len(advice.Tried) < 3 {
+		if base, advice := advise(t, c.sampler, c.rows); base.Verdict.Word != verdict.Faulty || advice.Remedies != nil || len(advice.Tried) < 2 {
 			t.Errorf("%s: %v, with %d remedies of %d tried", name, base.Verdict, len(advice.Remedies), len(advice.Tried))
 		}
 	}

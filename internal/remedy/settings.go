@@ -80,7 +80,7 @@ func (s samplerSearch) trySteps(ctx context.Context) {
 		// For a solver of the first order, all further doublings together gain as much as the last one did.
 		gained := strain - t.Verdict.Strain
 		strain = t.Verdict.Strain
-		if steps >= settledSteps && (strain-3*gained > 1 || gained < 0.05) {
+		if steps >= settledSteps && (strain-2*gained > 1 || gained < 0.05) {
 			return
 		}
 	}

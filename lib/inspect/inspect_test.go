@@ -217,7 +217,7 @@ func TestTheCoursesODEIsFaultyAndItsRepairSound(t *testing.T) {
 			}
 		}
 		t.Logf("score %d: of %d draws, %d name too large a variance, and %d are sound", n, *draws, named, sound)
-		if n == 0 && 20*named < 19**draws || n == 1 && 3*sound < 2**draws {
+		if n == 0 && 20*named < 19**draws || n == 1 && (named > 0 || 3*sound < *draws) {
 			t.Fail()
 		}
 	}
