@@ -51,6 +51,7 @@ func (q question) reach() float64 { return (math.Abs(q.value) + q.part.critical*
 
 // ask puts the questions of some scores to every part of a view.
 func (t *trial) ask(v *view, first, end int) (questions []question) {
+	v.alike = t.alike(v)
 	for _, c := range v.cuts {
 		for _, p := range c.parts {
 			for score := first; score < end; score++ {
@@ -73,6 +74,10 @@ func (t *trial) answer(v *view, p *part, score int) (_ question, informative boo
 	}
 	if chance < 1e-6 {
 		return question{}, false
+	}
+	if alike := v.alike[score]; alike > 0 {
+		_, together := p.total(t.unit, func(i int32) float64 { return math.Sqrt(float64(v.rows[i].chance[score])) })
+		chance += alike * (together - chance)
 	}
 	sum, squares := p.total(t.unit, func(i int32) float64 { return float64(v.rows[i].score[score]) })
 	q := question{score: score, part: p, statistic: statistic(sum, squares, chance)}

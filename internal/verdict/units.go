@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
@@ -38,6 +39,30 @@ func Average(values []float64, unit []int) Estimate {
 	}
 	units := floats.Sum(seen)
 	return Estimate{mean, floats.Norm(sums, 2) / n * math.Sqrt(units/max(units-1, 1))}
+}
+
+// alike estimates each score's correlation within the units, from all rows. A part has too few units to show how widely a skewed
+// score's sum varies. The waves have no outliers, so their average is a floor for the other scores.
+func (t *trial) alike(v *view) (correlation [scores]float64) {
+	all := t.all.parts[0]
+	rows := float64(len(all.rows))
+	_, sizes := all.total(t.unit, func(int32) float64 { return 1 })
+	if sizes == rows {
+		return correlation
+	}
+	for score := range scores {
+		mean, _ := all.total(t.unit, func(i int32) float64 { return float64(v.rows[i].score[score]) / rows })
+		_, ofUnits := all.total(t.unit, func(i int32) float64 { return float64(v.rows[i].score[score]) - mean })
+		ofRows, _ := all.total(t.unit, func(i int32) float64 { return square(float64(v.rows[i].score[score]) - mean) })
+		if ofRows > 0 {
+			correlation[score] = (ofUnits - ofRows) / (sizes - rows) / (ofRows / rows)
+		}
+	}
+	floor := max(stat.Mean(correlation[firstWave:], nil), 0)
+	for score, own := range correlation {
+		correlation[score] = min(max(own, floor), 1)
+	}
+	return correlation
 }
 
 // neighbourLevel is the chance that independent rows are taken for dependent ones.

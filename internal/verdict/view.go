@@ -20,6 +20,8 @@ type view struct {
 	// swapped is the view's largest statistic under each swap.
 	swapped   []float64
 	questions []question
+	// alike is each score's correlation between two rows of one unit.
+	alike [scores]float64
 	// bias is the error found in each row's mean, as the truth less the prediction. corrected says that any error was taken out.
 	bias      []float64
 	corrected bool
