@@ -245,7 +245,7 @@ func TestTheVerdictsFileKeepsItsFields(t *testing.T) {
 		}
 		return fieldsOf(value, "")
 	}
-	o := runReport(t, t.TempDir(), "check", savez(t, forecast(2500, 20, 1, 1, 1, constant(2))))
+	o := runReport(t, t.TempDir(), "check", savez(t, forecast(2500, 200, 1, 1, 1, constant(2))))
 	written := fields(filepath.Join(o.folder, "verdict.json"))
 	for _, field := range fields("testdata/verdict/v1.json") {
 		if !slices.Contains(written, field) {
