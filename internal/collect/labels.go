@@ -16,4 +16,8 @@ var Labels = map[string]string{
 	"paper":  "the paper", "test": "to pass", "exact": "ours, by quadrature", "no_dropout": "ours, with no dropout",
 	"paper_budget": "ours, at the paper's budget", "direction_rule": "a test passes if", "size_rule": "a size agrees if it is",
 	"control_fails": "tests that a control rightly fails",
+
+	"past_t": "past t", "tails_attributed": "tails: attributed", "tails_removed": "tails: removed",
+	"mean_attributed": "the mean: attributed", "mean_removed": "the mean: removed",
+	"printed": "as printed", "leftover": "as left over", "long_printed": "long run: as printed", "long_leftover": "long run: as left over",
 }
