@@ -17,9 +17,9 @@ import (
 const (
 	// A contradiction is plain above either of the first two, if a neighbour's is smaller by the factor beside it.
 	plainSize, plainFactor       = 0.05, 10
-	plainShare, plainShareFactor = 0.02, 30
+	plainShare, plainShareFactor = 0.01, 20
 	// Less is enough if the rows prefer that neighbour too.
-	supportedSize, supportedShare, supportedFactor = 0.002, 0.01, 3
+	supportedSize, supportedShare, supportedFactor = 0.002, 0.005, 3
 	// soundShare is the largest share of a reading that fits. Its loss on the rows may be lossAllowed times what it expects.
 	soundShare, lossAllowed = 0.05, 1.3
 	// grossSize gets a notice even if no neighbour does better.

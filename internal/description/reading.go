@@ -134,7 +134,8 @@ var endless = contradiction{size: math.Inf(1), share: math.Inf(1)}
 
 // examine measures the contradiction. It gives up, and returns endless, once the size is sure to pass a limit.
 func (r Reading) examine(ctx context.Context, inputs [][]float64, limit float64) contradiction {
-	inputs = spread(inputs, ownInputs)
+	// A contradiction shows best where the mean is far from zero, so the inputs should cover their range.
+	inputs = spread(slices.SortedFunc(slices.Values(inputs), slices.Compare), ownInputs)
 	network, err := r.Network.At(inputs)
 	if err != nil {
 		return endless

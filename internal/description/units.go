@@ -21,7 +21,7 @@ import (
 // and leaves the means, or moves the two apart. So the units are refused only where the means and the spread agree on the factor.
 
 const (
-	unitRows, unitSamples = 600, 21
+	firstUnitRows, mostUnitRows, unitSamples = 400, 4000, 21
 	// plainFactorOfUnits is the least factor that is refused, and noticedFactor the least that gets a notice.
 	plainFactorOfUnits, noticedFactor = 1.25, 2
 	// farShift is a distance between the rows' mean and the model's, in standard deviations, that no calibration explains.
@@ -35,15 +35,19 @@ func checkUnits(ctx context.Context, given Reading, rows dataset.Set, scale data
 	if len(rows.Y) < fewestRows {
 		return nil
 	}
-	samples, err := given.samples(progress.With(ctx, nil), spread(rows.X, unitRows), unitSamples)
+	comparisons, err := compareAt(ctx, given, rows, scale, firstUnitRows)
+	// A slope needs many rows, and is only of interest where the spread is off.
+	doubtful := slices.ContainsFunc(comparisons, func(c comparison) bool { return offBy(c.factor, plainFactorOfUnits) })
+	if doubtful && len(rows.Y) > firstUnitRows {
+		comparisons, err = compareAt(ctx, given, rows, scale, mostUnitRows)
+	}
 	if err != nil {
 		return ctx.Err() // the user's own sampler will report any other failure
 	}
 	var evidence string
 	var noticed bool
 	var means, sds []string
-	for j := range scale.Mean {
-		c := compare(samples, dataset.Column(spread(rows.Y, unitRows), j), j, scale)
+	for j, c := range comparisons {
 		cause := c.wrongUnits(scale.SD[j] != 1)
 		far := offBy(c.factor, noticedFactor) || c.shift > 1
 		mean, sd := scale.Mean[j], scale.SD[j]
@@ -82,6 +86,18 @@ type comparison struct {
 	spread, modelSD float64
 	// factor is the rows' standard deviation over modelSD, and shift the distance of their means in the larger of the two.
 	factor, shift float64
+}
+
+// compareAt compares each coordinate at some of the rows.
+func compareAt(ctx context.Context, given Reading, rows dataset.Set, scale dataset.Scale, most int) (all []comparison, _ error) {
+	samples, err := given.samples(progress.With(ctx, nil), spread(rows.X, most), unitSamples)
+	if err != nil {
+		return nil, err
+	}
+	for j := range scale.Mean {
+		all = append(all, compare(samples, dataset.Column(spread(rows.Y, most), j), j, scale))
+	}
+	return all, nil
 }
 
 func compare(samples [][]float64, y []float64, j int, scale dataset.Scale) comparison {

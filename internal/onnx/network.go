@@ -19,6 +19,9 @@ import (
 // chunkRows is the number of rows in one call of the runtime. It keeps a small network's activations in the cache.
 const chunkRows = 512
 
+// cores has a place for each call that may run at once. Every further one would only take a thread.
+var cores = make(chan struct{}, runtime.GOMAXPROCS(0))
+
 // Network is a loaded file. Several goroutines may use it at once.
 type Network struct {
 	// Hash is that of the file and its external weights.
@@ -221,6 +224,8 @@ func (n *Network) runChunk(time float64, y []float64, x [][]float64) ([]float64,
 	if len(x) == 0 {
 		return nil, nil
 	}
+	cores <- struct{}{}
+	defer func() { <-cores }()
 	rows := cmp.Or(n.FixedRows(), len(x))
 	columns := n.columns(time, y, x, rows)
 	values := make([]ort.Value, 0, len(columns)+1)
