@@ -65,11 +65,7 @@ func judgeFile(cmd *cobra.Command, file samplefile.File, saved *remedy.Saved) (r
 	if saved != nil {
 		return report.OfRescaledSamples(cmd.Context(), file.Data, saved.Rescaling)
 	}
-	found, err := report.OfSamples(cmd.Context(), file.Data)
-	if err == nil && file.Restarts != nil {
-		found.Inspection, err = found.WithRestarts("the sampler", file.Times, file.Restarts)
-	}
-	return found, err
+	return report.OfSamples(cmd.Context(), file.Data, file.Times, file.Restarts)
 }
 
 func sizeOf(s inspect.Samples) string {

@@ -103,10 +103,9 @@ func OfMendedSampler(ctx context.Context, s sampler.Sampler, saved remedy.Saved,
 	return r, err
 }
 
-// OfSamples judges some samples, and looks for a rescaling.
-func OfSamples(ctx context.Context, samples inspect.Samples) (r Report, err error) {
-	r.Samples = samples
-	if r.Verdict, err = inspect.Check(ctx, samples); err != nil {
+// OfSamples judges some samples, with any restarts, and looks for a rescaling.
+func OfSamples(ctx context.Context, samples inspect.Samples, times []float64, restarts [][][]float64) (r Report, err error) {
+	if r.Inspection, err = inspect.FromSamples(ctx, samples, times, restarts); err != nil {
 		return Report{}, err
 	}
 	r.Advice, err = remedy.ForSamples(ctx, r.Inspection)

@@ -76,18 +76,21 @@ func inspect(ctx context.Context, s Sampler, rows HeldOut, seed uint64, mostLeve
 	return found, err
 }
 
-// WithRestarts adds the curves of restarts that were made elsewhere. restarts[i][k] holds the samples of row i from times[k],
+// FromSamples is [Inspect] for samples and restarts that were made elsewhere. restarts[i][k] holds those of row i from times[k],
 // and the times run from the least noisy. Each curve begins with one more entry, at times[0], for the responses themselves.
-func (found Inspection) WithRestarts(name string, times []float64, restarts [][][]float64) (_ Inspection, err error) {
-	y := found.Samples.Y
-	if len(y) == 0 || len(y[0]) == 0 || len(restarts) != len(y) || len(found.Verdict.Unit) != len(y) || len(times) == 0 {
-		return Inspection{}, fmt.Errorf("there are %d times and %d rows of restarts, for a verdict on %d rows",
-			len(times), len(restarts), len(found.Verdict.Unit))
+// Without times, there are no curves.
+func FromSamples(ctx context.Context, samples Samples, times []float64, restarts [][][]float64) (found Inspection, err error) {
+	found.Samples = samples
+	if found.Verdict, err = Check(ctx, samples); err != nil || len(times) == 0 {
+		return found, err
 	}
-	kept := verdict.Ordinary(found.Verdict, (1<<22)/(len(y[0])*len(times)))
-	given, err := sampler.Given(y, kept, times, restarts)
+	if len(restarts) != len(samples.Y) {
+		return Inspection{}, fmt.Errorf("there are %d responses, and restarts for %d", len(samples.Y), len(restarts))
+	}
+	kept := verdict.Ordinary(found.Verdict, mostValues/4/(len(samples.Y[0])*len(times)))
+	given, err := sampler.Given(samples.Y, kept, times, restarts)
 	if err == nil {
-		found.Curves, err = found.curves(name, kept, given)
+		found.Curves, err = found.curves("the sampler", kept, given)
 	}
 	return found, err
 }
