@@ -18,7 +18,12 @@ from typing import Any
 import numpy as np
 import reference
 import torch
-from diffusers import DDIMScheduler, DDPMScheduler, DPMSolverMultistepScheduler, UniPCMultistepScheduler
+from diffusers import (
+    DDIMScheduler,
+    DDPMScheduler,
+    DPMSolverMultistepScheduler,
+    UniPCMultistepScheduler,
+)
 from loop import sample, variance_error
 from models import Denoiser, draw, fit, train_diffusion, train_flow
 from torch import Tensor, nn
@@ -129,10 +134,10 @@ def moments() -> None:
             y = y + flow(y, torch.full((len(y),), 100.0 * step), cond) / 10
         return y
 
-    described = "--process cfm --time-scale 1000 --from 0 --to 1 --solver euler --steps 10".split()
+    described = ["--process", "cfm", "--time-scale", "1000", "--from", "0", "--to", "1", "--solver", "euler", "--steps", "10"]
     matches.append(compare("Flow matching, 10 steps", inspected("flow.onnx", *described, "--inputs", "x.csv", *task.flags), task, by_euler))
 
-    rows = "--held-out held-out.csv --target y1,y2 --out report".split()
+    rows = ["--held-out", "held-out.csv", "--target", "y1,y2", "--out", "report"]
     varpath("inspect", "model.onnx", "--scheduler", "DDIMScheduler", "--steps", 10, *rows, *task.flags)
     print("DDIM with its defaults, at 10 steps:", verdict("report"))
     if not all(matches):

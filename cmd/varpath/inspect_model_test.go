@@ -11,6 +11,9 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/varpath/varpath/internal/remedy"
+	"github.com/varpath/varpath/lib/inspect"
 )
 
 const schedulers, models = "testdata/schedulers/", "testdata/models/"
@@ -126,5 +129,22 @@ func TestInspectSaysWhatItAssumes(t *testing.T) {
 		if status, text := said(t, line+" "+flags); status != 0 || !strings.Contains(text, want) || want == "" && text != "" {
 			t.Errorf("%s: status %d, want %q in: %s", flags, status, want, text)
 		}
+	}
+}
+
+func TestARepairAppliesToTheInputs(t *testing.T) {
+	line := "inspect " + models + "identity.onnx --process flow --head velocity --solver heun --inputs " + saved(t, "x.csv", "x\n1\n")
+	varianceWith := func(name string, text []byte) float64 {
+		return numberIn(t, records(t, strings.Fields(line+" --repair "+saved(t, name, string(text)))...)[1][3])
+	}
+	rescaling, _ := remedy.Rescaling{{Factor: 2}}.JSON()
+	if got := varianceWith("rescale.json", rescaling); !(math.Abs(got-1) < 0.01) {
+		t.Errorf("twice the standard deviation gives the variance %g", got)
+	}
+	// This repair replaces the score by −y, which is that of N(0, 1).
+	constant := func(v float64) [][]float64 { return [][]float64{{v, v}} }
+	repair, _ := inspect.Repair{Time: []float64{1e-6, 20}, A: constant(0), B: constant(-1), C: constant(0)}.JSON()
+	if got := varianceWith("repair.json", repair); !(math.Abs(got-1) < 0.01) {
+		t.Errorf("the repair gives the variance %g", got)
 	}
 }

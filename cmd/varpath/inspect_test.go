@@ -82,7 +82,8 @@ func TestInspectTakesAFittedModel(t *testing.T) {
 func TestInspectNamesAMistake(t *testing.T) {
 	x := saved(t, "x.csv", "x\n1\n2\n")
 	for cause, flags := range map[string]string{
-		"must be ou": "--process linear", "the head": "--head eps", "only for --process vp": "--beta 1,2", "says nothing": "--from 1 --head noise", "noisy time": "--from 0.001",
+		"must be ou": "--process linear", "the head": "--head eps", "only for --process vp": "--beta 1,2",
+		"says nothing": "--from 1 --head noise", "noisy time": "--from 0.001",
 		"unknown solver": "--solver rk4", "the spacing": "--spacing even", "positive": "--y-sd 0", `named "time"`: "--t-name time",
 		"needs --target": "--held-out " + x + " --out " + t.TempDir(), `["a" "b"]`: "--inputs " + saved(t, "two.csv", "a,b\n1,2\n"),
 		"line 3": "--inputs " + saved(t, "gap.csv", "x\n1\nNA\n2\n"),

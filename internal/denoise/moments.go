@@ -107,7 +107,8 @@ func trapezoid(ends []float64) (_ Moments, settled bool) {
 		return relativeError(otherMean-mean, otherVariance-variance, variance)
 	}
 	// What lies past the outermost nodes is about what a unit of z holds there.
-	outermost := math.Pow(ends[0]-mean, 2) + math.Pow(ends[len(ends)-1]-mean, 2)
+	left, right := ends[0]-mean, ends[len(ends)-1]-mean
+	outermost := left*left + right*right
 	tails := relativeError(0, outermost*weights[0]/math.Sqrt(2*math.Pi), variance)
 	moments := Moments{Mean: []float64{mean}, Var: []float64{max(0, variance)}, Error: change(2) + tails}
 	return moments, change(2) <= quadratureGoal && change(4) <= 10*quadratureGoal
