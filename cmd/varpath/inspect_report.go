@@ -74,7 +74,8 @@ func (f *inspectFlags) heldOutRows(h heldOutModel) (rows inspect.HeldOut, err er
 		return rows, fmt.Errorf("--group: %s: %w", f.heldOut, err)
 	}
 	if len(rows.Groups) != rows.Len() {
-		return rows, fmt.Errorf("--group needs every row of %s, and the model can use %d of its %d", f.heldOut, rows.Len(), len(rows.Groups))
+		return rows, fmt.Errorf("--group needs every row of %s, and the model can use %d of its %d",
+			f.heldOut, rows.Len(), len(rows.Groups))
 	}
 	return rows, nil
 }

@@ -120,7 +120,9 @@ func readHeader(r io.Reader) (string, error) {
 }
 
 func (a *Array) parse(header string) error {
-	dtype, order, shape := typeField.FindStringSubmatch(header), orderField.FindStringSubmatch(header), shapeField.FindStringSubmatch(header)
+	dtype := typeField.FindStringSubmatch(header)
+	order := orderField.FindStringSubmatch(header)
+	shape := shapeField.FindStringSubmatch(header)
 	if dtype == nil || order == nil || shape == nil {
 		return errors.New("it has named fields, or a damaged header: save a plain array")
 	}

@@ -17,7 +17,8 @@ import (
 func (a *Array) Numbers(ctx context.Context) ([]float64, error) {
 	decode := a.decoder()
 	if decode == nil {
-		return nil, fmt.Errorf("the array %q has the type %s%d, and must hold real numbers: save it with .astype(float)", a.Name, a.kind, a.size)
+		return nil, fmt.Errorf("the array %q has the type %s%d, and must hold real numbers: save it with .astype(float)",
+			a.Name, a.kind, a.size)
 	}
 	values := make([]float64, a.Len())
 	return values, a.each(ctx, a.size, func(place int, raw []byte) error {

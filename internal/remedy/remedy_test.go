@@ -138,7 +138,8 @@ func TestNothingIsListedThatIsNotSound(t *testing.T) {
 		"a wrong shape":       {model(0, 0, 24, solver.PFODE, solver.EM), heldOut(twoModes, 1500, 1)},
 		"too few rows to say": {model(1.5, 0, 48, solver.PFODE, solver.EM), heldOut(level, 100, 1)},
 	} {
-		if base, advice := advise(t, c.sampler, c.rows); base.Verdict.Word != verdict.Faulty || advice.Remedies != nil || len(advice.Tried) < 2 {
+		base, advice := advise(t, c.sampler, c.rows)
+		if base.Verdict.Word != verdict.Faulty || advice.Remedies != nil || len(advice.Tried) < 2 {
 			t.Errorf("%s: %v, with %d remedies of %d tried", name, base.Verdict, len(advice.Remedies), len(advice.Tried))
 		}
 	}
@@ -170,7 +171,8 @@ func TestSavedRemediesOpen(t *testing.T) {
 	}
 	path := filepath.Join(t.TempDir(), "file.json")
 	for cause, text := range map[string]string{
-		"newer": `{"varpath_rescale":2}`, "positive factor": `{"varpath_rescale":1,"coordinates":[{"factor":-1}]}`, "no repair": `{"verdict":"sound"}`,
+		"newer": `{"varpath_rescale":2}`, "positive factor": `{"varpath_rescale":1,"coordinates":[{"factor":-1}]}`,
+		"no repair": `{"verdict":"sound"}`,
 	} {
 		must(0, os.WriteFile(path, []byte(text), 0o644))
 		if _, err := remedy.Load(path); err == nil || !strings.Contains(err.Error(), cause) {

@@ -96,7 +96,8 @@ func OfMendedSampler(ctx context.Context, s sampler.Sampler, saved remedy.Saved,
 		return Report{}, err
 	}
 	if !saved.Suits(s) {
-		r.Verdict.Notes = append(r.Verdict.Notes, "The repair was fitted at other times than this sampler's, and is interpolated between them. "+
+		r.Verdict.Notes = append(r.Verdict.Notes, "The repair was fitted at other times than this sampler's, "+
+			"and is interpolated between them. "+
 			"Fit it again for these settings.")
 	}
 	r.Scores, err = verdict.Score(r.Samples)

@@ -56,7 +56,8 @@ func (r Report) where() (sentences []string) {
 			}
 		}
 		if sureness(path) >= sureEnd {
-			sentences = append(sentences, fmt.Sprintf("Three quarters of the error in the %s%s%s is made %s.", kind, of, among, r.stretch(curve, path)))
+			sentences = append(sentences, fmt.Sprintf("Three quarters of the error in the %s%s%s is made %s.",
+				kind, of, among, r.stretch(curve, path)))
 		}
 	}
 	return sentences

@@ -142,10 +142,12 @@ func (a *arrays) checkInputs() error {
 	}
 	inputs := a.x.Len() / a.rows
 	if inputs > verdict.MaxInputs {
-		return fmt.Errorf("%s has %d inputs, and the limit is %d: keep those along which an error would matter", a.x.Name, inputs, verdict.MaxInputs)
+		return fmt.Errorf("%s has %d inputs, and the limit is %d: keep those along which an error would matter",
+			a.x.Name, inputs, verdict.MaxInputs)
 	}
 	if a.rows*a.dim*inputs > MaxWork {
-		return fmt.Errorf("%s has %d inputs, and rows × d × inputs is %d, past the limit of %d", a.x.Name, inputs, a.rows*a.dim*inputs, MaxWork)
+		return fmt.Errorf("%s has %d inputs, and rows × d × inputs is %d, past the limit of %d",
+			a.x.Name, inputs, a.rows*a.dim*inputs, MaxWork)
 	}
 	return nil
 }
@@ -162,7 +164,8 @@ func (a *arrays) checkRestarts() error {
 		samples, a.timesFirst = a.middle(a.restarts.Shape, a.times.Len(), a.rows)
 	}
 	if !fits && !a.timesFirst || samples == 0 {
-		return wrongShape(a.restarts, fmt.Sprintf("[%d, %d, R, %d], for R restarts of each row from each time", a.rows, a.times.Len(), a.dim))
+		return wrongShape(a.restarts, fmt.Sprintf("[%d, %d, R, %d], for R restarts of each row from each time",
+			a.rows, a.times.Len(), a.dim))
 	}
 	if a.restarts.Len() > MaxRestartValues {
 		return fmt.Errorf("%s has %d numbers, and the limit is %d: restart from fewer times, or less often",

@@ -56,7 +56,8 @@ func CheckSize(rows, samples, dim int) error {
 	case rows*dim > MaxResponses:
 		return fmt.Errorf("the responses are %d × %d numbers, and the limit is %d: use fewer rows", rows, dim, MaxResponses)
 	case rows*samples*dim > MaxValues:
-		return fmt.Errorf("the samples are %d × %d × %d numbers, and the limit is %d: use fewer samples or rows", rows, samples, dim, MaxValues)
+		return fmt.Errorf("the samples are %d × %d × %d numbers, and the limit is %d: use fewer samples or rows",
+			rows, samples, dim, MaxValues)
 	}
 	return nil
 }

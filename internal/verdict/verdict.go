@@ -225,7 +225,8 @@ func (t *trial) decide(verdict *Verdict, views []*view) {
 		verdict.Word = Faulty
 		verdict.Notes = append(verdict.Notes, tailsNote(verdict.Faults)...)
 		if slices.ContainsFunc(views, func(v *view) bool { return v.swamped }) {
-			verdict.Notes = append(verdict.Notes, "The mean is so far off that other errors cannot be told from it. Check the units, and the order of the rows.")
+			verdict.Notes = append(verdict.Notes, "The mean is so far off that other errors cannot be told from it. "+
+				"Check the units, and the order of the rows.")
 		}
 		return
 	}
@@ -236,7 +237,8 @@ func (t *trial) decide(verdict *Verdict, views []*view) {
 	}
 	for _, v := range views {
 		if v.total.inFarSamples() {
-			verdict.Open = fmt.Sprintf("the variance%s is %s times the true one, through far samples that are too rare for these rows to confirm",
+			verdict.Open = fmt.Sprintf("the variance%s is %s times the true one, "+
+				"through far samples that are too rare for these rows to confirm",
 				t.of(v), number(v.total.ratio))
 			verdict.RowsNeeded = 10 * len(t.Y) // a guess, since the rarest samples are seen too seldom to count
 			return
@@ -264,7 +266,8 @@ func (t *trial) open(views []*view) (text string) {
 
 func (t *trial) notes(outliers []Outlier) (notes []string) {
 	for _, o := range outliers {
-		notes = append(notes, fmt.Sprintf("Row %d (counting from 1) is an outlier: its %s lies %s standard deviations from the predicted mean. "+
+		notes = append(notes, fmt.Sprintf("Row %d (counting from 1) is an outlier: "+
+			"its %s lies %s standard deviations from the predicted mean. "+
 			"Check it, and judge again without it if it is a mistake.", o.Row, o.Response, rounded(o.Deviations, 2)))
 	}
 	if t.samples() < fewestToBeFar {
@@ -284,7 +287,8 @@ func tailsNote(faults []Finding) []string {
 	for _, wide := range faults {
 		misshapen := func(f Finding) bool { return f.Kind == Shape && f.Coordinate == wide.Coordinate }
 		if wide.Kind == Variance && wide.Value > 1 && slices.ContainsFunc(faults, misshapen) {
-			return []string{"Since the shape is wrong, the variance's factor is rough: the true law may have far values that these rows missed."}
+			return []string{"Since the shape is wrong, the variance's factor is rough: " +
+				"the true law may have far values that these rows missed."}
 		}
 	}
 	return nil
@@ -319,7 +323,8 @@ func (v Verdict) String() string {
 		}
 		return text
 	case Undecided:
-		return fmt.Sprintf("Undecided: %s show no sure fault, but leave open that %s. About %d rows would decide.", rows, v.Open, v.RowsNeeded)
+		return fmt.Sprintf("Undecided: %s show no sure fault, but leave open that %s. About %d rows would decide.",
+			rows, v.Open, v.RowsNeeded)
 	}
 	return "No verdict."
 }

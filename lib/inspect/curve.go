@@ -107,7 +107,8 @@ func (c Curve) Verdict() (Verdict, error) {
 // along averages a value over the rows, at each time.
 func (c Curve) along(value func(r Row, k int) float64) []Estimate {
 	broken := func(r Row) bool { return len(r.Shift) != len(c.Time) || len(r.Spread) != len(c.Time) || r.Unit < 0 }
-	misuse.If(len(c.Rows) < 2 || slices.ContainsFunc(c.Rows, broken), "the curve needs two rows, with a value for each time: get one from Restart")
+	misuse.If(len(c.Rows) < 2 || slices.ContainsFunc(c.Rows, broken),
+		"the curve needs two rows, with a value for each time: get one from Restart")
 	estimates, values, units := make([]Estimate, len(c.Time)), make([]float64, len(c.Rows)), make([]int, len(c.Rows))
 	for k := range estimates {
 		for i, row := range c.Rows {

@@ -196,7 +196,8 @@ func TestTheCoursesODEIsFaultyAndItsRepairSound(t *testing.T) {
 	p.Inputs = run.Data.Test.X
 	repair := must(inspect.Fit(t.Context(), p.Score, p.Grid, run.Data.Validation, scale))
 	for n, score := range []ou.Score{p.Score, must(repair.Apply(p.Score))} {
-		data := inspect.Samples{X: p.Inputs, Samples: must(chain.Sample(t.Context(), p.With(score), chain.Sampling{Samples: 200}))[0].Samples}
+		samples := must(chain.Sample(t.Context(), p.With(score), chain.Sampling{Samples: 200}))[0].Samples
+		data := inspect.Samples{X: p.Inputs, Samples: samples}
 		named, sound := 0, 0
 		for seed := range uint64(*draws) {
 			random := rand.New(rand.NewPCG(seed, 0))
