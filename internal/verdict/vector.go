@@ -19,6 +19,22 @@ const (
 	chosenPairs = 8
 )
 
+// allResponses names the projections of more than a pair.
+const allResponses = "the responses"
+
+// withoutEchoes keeps the first of the faults that one wrong dependence gives to several projections. A pair says more than a longer sum.
+func withoutEchoes(faults []Finding) []Finding {
+	hasPair := slices.ContainsFunc(faults, func(f Finding) bool { return f.Kind == Dependence && f.Response != allResponses })
+	kept := []Finding{}
+	for _, f := range faults {
+		repeats := func(k Finding) bool { return k.Kind == Dependence && k.Response == f.Response && k.Along == f.Along }
+		if f.Kind != Dependence || !slices.ContainsFunc(kept, repeats) && (f.Response != allResponses || !hasPair) {
+			kept = append(kept, f)
+		}
+	}
+	return kept
+}
+
 // term is one coordinate of a projection, which is standardized by its pool.
 type term struct {
 	coordinate int
@@ -53,7 +69,7 @@ func (t *trial) pairViews(a, b int, leftOut []bool) []*view {
 }
 
 func (t *trial) sumView() *view {
-	v := t.projection("the responses", "their sum", termsOf(slices.Repeat([]float64{1}, t.dim())), nil)
+	v := t.projection(allResponses, "their sum", termsOf(slices.Repeat([]float64{1}, t.dim())), nil)
 	v.cuts = append(v.cuts, t.inputs...)
 	return v
 }
@@ -121,7 +137,7 @@ func (t *trial) chosenProjections() []*view {
 		views = append(views, t.pairViews(p.a, p.b, choosing)...)
 	}
 	for _, weights := range extremeDirections(observed, predicted) {
-		views = append(views, t.projection("the responses", "a weighted sum", termsOf(weights), choosing))
+		views = append(views, t.projection(allResponses, "a weighted sum", termsOf(weights), choosing))
 	}
 	return views
 }

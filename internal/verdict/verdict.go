@@ -220,6 +220,7 @@ func (t *trial) decide(verdict *Verdict, views []*view) {
 		}
 	}
 	slices.SortStableFunc(verdict.Faults, func(a, b Finding) int { return cmp.Compare(b.statistic, a.statistic) })
+	verdict.Faults = withoutEchoes(verdict.Faults)
 	verdict.Notes = append(verdict.Notes, t.notes(verdict.Outliers)...)
 	if len(verdict.Faults) > 0 {
 		verdict.Word = Faulty

@@ -87,7 +87,7 @@ func TestACorrelationThatChangesSignIsFound(t *testing.T) {
 
 func TestOneMissedCorrelationIsFoundInALongResponse(t *testing.T) {
 	v := judge(t, study{rows: 600, inputs: 1, samples: 15, truth: correlated(64, 3, 40, 0.7), model: correlated(64, 3, 40, 0)}.draw(1))
-	if !strings.Contains(v.String(), "the dependence between y[3] and y[40]") {
+	if len(v.Faults) != 1 || !strings.Contains(v.String(), "the dependence between y[3] and y[40]") {
 		t.Error(v)
 	}
 }
