@@ -219,7 +219,8 @@ func (a axis) describe(say func(ofMany, format string, args ...any)) {
 		}
 	}
 	if a.heavy() {
-		say("have heavy tails, and are fitted on a scale that pulls them in.", "has heavy tails, so it is fitted on a scale that pulls them in.")
+		say("have heavy tails, and are fitted on a scale that pulls them in.",
+			"has heavy tails, so it is fitted on a scale that pulls them in.")
 	}
 }
 

@@ -52,7 +52,8 @@ func FuzzDecode(f *testing.F) {
 		x := model.standardize(&table.Data{X: [][]float64{dataset.Identity(len(model.Inputs)).SD}}).X[0]
 		for _, g := range model.Targets {
 			predicted := [...]float64{g.Means.Forest.Predict(x).Mean, g.Means.Boost.Predict(x), 0, g.Means.Ridge.Predict(x)}
-			law := Law{axis: &g.Axis, size: 1, guess: g.Blend.guessAt(x, basePrediction{means: predicted}), z: []float32{0}, w: []float32{0}}
+			guess := g.Blend.guessAt(x, basePrediction{means: predicted})
+			law := Law{axis: &g.Axis, size: 1, guess: guess, z: []float32{0}, w: []float32{0}}
 			if law.usable() && (math.IsNaN(law.Mean()+law.SD()) || math.IsNaN(law.CDF(1))) {
 				t.Errorf("a model that loads gives the mean %g, SD %g and CDF %g", law.Mean(), law.SD(), law.CDF(1))
 			}

@@ -198,7 +198,8 @@ func (g *Marginal) describe(notices *table.Notices, name string, columns []table
 	g.Axis.describe(say)
 	for _, s := range g.Subjects {
 		say("are harder to predict at a new value of some column, and get a wider interval there.",
-			"is harder to predict at a new value of %q than at a known one, so such a row gets a wider interval.", columns[s.Column].Field.Name)
+			"is harder to predict at a new value of %q than at a known one, so such a row gets a wider interval.",
+			columns[s.Column].Field.Name)
 	}
 	for _, column := range columns {
 		if g.Trends[column.First][1].Wander > 0 {

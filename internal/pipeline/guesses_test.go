@@ -58,8 +58,9 @@ func TestHypothesesAreRarelyWrongEitherWay(t *testing.T) {
 				return []any{i, level + 0.02*float64(i) + r.NormFloat64()}
 			})
 			g := Marginal{Trends: make([][2]trend, len(m.Inputs))}
-			// What matters is whether the interval really widens: by a half, at a quarter of the history ahead.
-			return g.fitSeries(t.Context(), p) == nil && g.Trends[0][1].Wander*math.Pow(logisticMeanSize, 2) > 1.25*math.Pow(noiseOf(t, p), 2)
+			// What matters is whether the interval really widens: by a half, one standard deviation of the days ahead.
+			return g.fitSeries(t.Context(), p) == nil &&
+				g.Trends[0][1].Wander*math.Pow(logisticMeanSize, 2) > 1.25*math.Pow(noiseOf(t, p), 2)
 		},
 		"twins": func(seed uint64, effect float64) bool {
 			_, data, _ := prepared(t, seed, "a,b,y", 2*n, func(r *rand.Rand, _ int) []any {
@@ -120,7 +121,9 @@ func noiseOf(t *testing.T, p probe) float64 {
 }
 
 func TestTheRowNumbersOfASortedFileAreNoInput(t *testing.T) {
-	m, _, _ := prepared(t, 1, "rank,x,y", 100, func(r *rand.Rand, i int) []any { return []any{i + 1, r.Float64(), 100 - math.Sqrt(float64(i))} })
+	m, _, _ := prepared(t, 1, "rank,x,y", 100, func(r *rand.Rand, i int) []any {
+		return []any{i + 1, r.Float64(), 100 - math.Sqrt(float64(i))}
+	})
 	if len(m.Inputs) != 1 {
 		t.Errorf("the inputs are %v", m.Schema.Features())
 	}

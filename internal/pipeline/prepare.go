@@ -54,7 +54,8 @@ func prepare(ctx context.Context, t *table.Table, s Settings) (Model, training, 
 				return m, data, err
 			}
 		} else if i := slices.IndexFunc(data.y[k], func(y float64) bool { return y < s.Bounds[0] || y > s.Bounds[1] }); i >= 0 {
-			return m, data, fmt.Errorf("line %d: the target %q is %g, outside the bounds %g", encoded.Lines[i], name, data.y[k][i], s.Bounds)
+			return m, data, fmt.Errorf("line %d: the target %q is %g, outside the bounds %g",
+				encoded.Lines[i], name, data.y[k][i], s.Bounds)
 		}
 	}
 	kept := upTo(len(encoded.X))

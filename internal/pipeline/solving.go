@@ -105,7 +105,8 @@ func (m *Model) checkSteps(ctx context.Context, rows Rows, solving Solving) erro
 		}
 	}
 	if ctx.Err() == nil {
-		progress.Notify(ctx, fmt.Sprintf("Warning: %d steps of %s are too few: on the %d rows tried they put probabilities off by up to %.2f. %s",
+		progress.Notify(ctx, fmt.Sprintf(
+			"Warning: %d steps of %s are too few: on the %d rows tried they put probabilities off by up to %.2f. %s",
 			solving.Steps, solving.solver().Name, len(rows.X), first, advice))
 	}
 	return ctx.Err()

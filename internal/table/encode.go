@@ -285,7 +285,8 @@ func (v *values) appendIndicators(x [][]float64, f Field, in input) (unknown []b
 		}
 	}
 	if len(lines) > 0 && !in.absent {
-		v.notes.Add("Warning: %s have values not seen in training.", f.Name, "Warning: %s has values not seen in training (%s): %s.", label(f.Name),
+		v.notes.Add("Warning: %s have values not seen in training.", f.Name,
+			"Warning: %s has values not seen in training (%s): %s.", label(f.Name),
 			list(unseen, func(key string) string {
 				if key == "" {
 					return "missing"

@@ -70,7 +70,8 @@ func Learn(t *Table, targets []string, others ...Role) (*Schema, *Data, error) {
 	return s, data, nil
 }
 
-// A Role is a use of a column. That of a "weight" makes it no input, and so does "unhelpful", which held-out rows have shown it to be.
+// A Role is a use of a column. That of a "weight" makes it no input, and so does "unhelpful",
+// which held-out rows have shown it to be.
 type Role struct{ Name, Column string }
 
 func (t *Table) roles(targets []string) (roles []Role) {
@@ -291,7 +292,8 @@ func (v *values) learnLevels(j int, keys []string) Field {
 		return quote(spelling[key])
 	}
 	if len(f.Levels) > 0 {
-		v.notes.Add("Encoded %s as categories.", f.Name, "Encoded %s as categories, with an indicator for each of %s.", label(f.Name),
+		v.notes.Add("Encoded %s as categories.", f.Name,
+			"Encoded %s as categories, with an indicator for each of %s.", label(f.Name),
 			list(f.Levels, func(l Level) string { return show(l.Values[0]) }))
 	}
 	if pool.Values != nil {

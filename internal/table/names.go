@@ -28,7 +28,8 @@ func (t *Table) setNames(header []string) {
 		}
 		if name != written {
 			t.repeated = append(t.repeated, written)
-			notes.Add("Numbered %s whose names are repeated.", name, "Column %d repeats the name %s and is called %s.", j+1, quote(written), quote(name))
+			notes.Add("Numbered %s whose names are repeated.", name,
+				"Column %d repeats the name %s and is called %s.", j+1, quote(written), quote(name))
 		}
 		taken[name] = true
 		t.names = append(t.names, name)

@@ -17,6 +17,7 @@ import (
 
 var (
 	kindSeeds  = flag.Int("kind-seeds", 3, "the number of tables that TestKinds draws of each kind")
+	kindSeed   = flag.Uint64("kind-seed", 11, "the seed of the first")
 	kindEffort = flag.Float64("kind-effort", 0.15, "the effort of its fits")
 	allKinds   = flag.Bool("all-kinds", false, "also run the kinds that vary another")
 )
@@ -322,9 +323,10 @@ func TestKinds(t *testing.T) {
 			continue
 		}
 		t.Run(k.name, func(t *testing.T) {
+			t.Parallel()
 			var coverages []float64
 			for n := range uint64(*kindSeeds) {
-				coverages = append(coverages, k.try(t, *faultSeed+n))
+				coverages = append(coverages, k.try(t, *kindSeed+n))
 			}
 			t.Logf("coverages %.2f", coverages)
 			between(t, "the coverage", floats.Sum(coverages)/float64(len(coverages)), k.coverage, 1)
