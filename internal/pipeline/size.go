@@ -61,7 +61,8 @@ func (s *size) at(rows Rows, i int) float64 {
 // fitSize returns nil and the target itself, unless held-out rows are likelier with the target over its size.
 func (m *Model) fitSize(ctx context.Context, data training, y []float64, settings Settings) (*size, []float64, error) {
 	values, _ := tabulate(y)
-	if len(values) <= maxLevels || values[0] >= 0 || values[len(values)-1] <= 0 {
+	// A tenth of the values must have each sign. A few that stray past zero show noise that does not shrink with the size.
+	if tenth := len(values) / 10; len(values) <= maxLevels || values[tenth] >= 0 || values[len(values)-1-tenth] <= 0 {
 		return nil, y, nil
 	}
 	s := new(size)

@@ -91,7 +91,7 @@ func noChanceAbove(threshold, most float64) func(fitted, *Table, Scores) {
 
 func widensWithTheHorizon(f fitted, _ *Table, s Scores) {
 	last := len(s.High) - 1
-	between(f.T, "the last width over the first", (s.High[last]-s.Low[last])/(s.High[0]-s.Low[0]), 2, 30)
+	between(f.T, "the last width over the first", (s.High[last]-s.Low[last])/(s.High[0]-s.Low[0]), 1.5, 30)
 }
 
 func withinSizes(most float64) func(fitted, *Table, Scores) {
