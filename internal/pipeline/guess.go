@@ -108,7 +108,7 @@ func (g *Marginal) guessNew(ctx context.Context, rows Rows, some []int, guesses 
 			i, guess := strangers[n], mixture(pick(parts, own))
 			// The usual learners had more effort and more rows, so their centre counts for as much as a new value costs little.
 			plain := guesses[i].plain
-			guess.centre += min(1, math.Pow(plain.scale/guess.scale, 2)) * (plain.centre - guess.centre)
+			guess.centre += plain.shareOf(guess) * (plain.centre - guess.centre)
 			if isStranger[i] { // A stranger in two columns pays both costs.
 				cost := guess.scale*guess.scale - plain.scale*plain.scale
 				guess = guesses[i].inside.widened(math.Sqrt(max(cost, 0)))

@@ -60,7 +60,7 @@ func TestHypothesesAreRarelyWrongEitherWay(t *testing.T) {
 			g := Marginal{Trends: make([][2]trend, len(m.Inputs))}
 			// What matters is whether the interval really widens: by a half, one standard deviation of the days ahead.
 			return g.fitSeries(t.Context(), p) == nil &&
-				g.Trends[0][1].Wander*math.Pow(logisticMeanSize, 2) > 1.25*math.Pow(noiseOf(t, p), 2)
+				logisticMeanSize*math.Sqrt(g.Trends[0][1].Wander/1.25) > noiseOf(t, p)
 		},
 		"twins": func(seed uint64, effect float64) bool {
 			_, data, _ := prepared(t, seed, "a,b,y", 2*n, func(r *rand.Rand, _ int) []any {

@@ -20,6 +20,12 @@ func (l logistic) widened(scale float64) logistic {
 	return l
 }
 
+// shareOf returns the share of a wider guess's variance that this one has, and at most 1.
+func (l logistic) shareOf(wider logistic) float64 {
+	ratio := l.scale / wider.scale
+	return min(1, ratio*ratio)
+}
+
 // stretched returns sinh(tail·r) at u, cut off where squares would overflow.
 func (l logistic) stretched(u float64) float64 {
 	return clamp(l.tail*(u-l.centre)/l.scale, -1e100, 1e100)

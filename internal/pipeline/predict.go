@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/varpath/varpath/internal/seed"
@@ -124,7 +123,7 @@ func (g *Marginal) law(guess rowGuess, score chain.Law, rows Rows, i int) Law {
 		return law // A model of version 1 or 2 has none of what follows.
 	}
 	// The shape of the usual errors says nothing about those that a new row adds.
-	if share := math.Pow(guess.plain.scale/guess.final.scale, 2); share < 1 {
+	if share := guess.plain.shareOf(guess.final); share < 1 {
 		law = law.faded(share)
 		guess.inside.tail = law.guess.tail
 	}

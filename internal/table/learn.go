@@ -61,7 +61,8 @@ func Learn(t *Table, targets []string, others ...Role) (*Schema, *Data, error) {
 		s.Fields = append(s.Fields, f)
 	}
 	if !slices.ContainsFunc(s.Fields, Field.isInput) {
-		return nil, nil, errors.New(strings.TrimSpace("no column is left to predict from. " + strings.Join(slices.Concat(v.notices, v.notes.Lines()), " ")))
+		said := strings.Join(slices.Concat(v.notices, v.notes.Lines()), " ")
+		return nil, nil, errors.New(strings.TrimSpace("no column is left to predict from. " + said))
 	}
 	s.Decimal = cmp.Or(t.options.Decimal, v.decimal)
 	if err := s.encode(v, inputs, data); err != nil {
@@ -252,7 +253,8 @@ func (v *values) learnLevels(j int, keys []string) Field {
 		}
 	}
 	if len(merged) > 0 {
-		v.notes.Add("In %s, read several spellings of a category as one.", f.Name, "In %s, read %s.", label(f.Name), list(merged, strings.Clone))
+		v.notes.Add("In %s, read several spellings of a category as one.", f.Name,
+			"In %s, read %s.", label(f.Name), list(merged, strings.Clone))
 	}
 	if len(order) == 1 {
 		return v.drop(j, "constant")
