@@ -72,6 +72,9 @@ func summariesTable(ctx context.Context, lab *study.Lab, protocol study.Protocol
 	if err != nil {
 		return chart.Table{}, err
 	}
+	if len(slices.Concat(all...)) < 2 {
+		return chart.Table{Title: "A correlation over runs needs at least two of them", Header: []string{"summary"}}, nil
+	}
 	r, err := collect.Explain(ctx, lab, all)
 	if err != nil {
 		return chart.Table{}, err
