@@ -33,7 +33,8 @@ func splitsFingerprint(data dataset.Splits) (any, error) {
 	if err := data.Validate(); err != nil {
 		return nil, err
 	}
-	return []any{data.XScale, data.YScale, setFingerprint(data, data.Train), setFingerprint(data, data.Validation), setFingerprint(data, data.Test)}, nil
+	return []any{data.XScale, data.YScale, setFingerprint(data, data.Train), setFingerprint(data, data.Validation),
+		setFingerprint(data, data.Test)}, nil
 }
 
 // setFingerprint stands for a set in a key: its size and two random projections of its standardized values.

@@ -8,7 +8,8 @@ import (
 	"github.com/varpath/varpath/lib/study"
 )
 
-// Unknown stands for a figure that does not exist. A budget may lack a solver that a claim is about, and the paper has no figures for our own tasks and solvers.
+// Unknown stands for a figure that does not exist. A budget may lack a solver that a claim is about, and the paper has no
+// figures for our own tasks and solvers.
 // Such a figure is unknown, which spreads through any formula and leaves its cell empty.
 var Unknown = math.NaN()
 

@@ -45,7 +45,8 @@ func checks(task oracle.Task) []check {
 	list := []check{
 		{nearBestRMSE, "the worse one's RMSE over the best model's, %", rule{below(near), points(0.5), study.Planted}, rmseOverBest},
 		{worseRMSE, "its RMSE over the worse of the others, %", rule{above(0), twofold, study.Perfect}, func(o study.Outcome) float64 {
-			return reported.PercentOver(reported.RMSE(o, reported.PFODE), max(reported.RMSE(o, reported.EM), reported.RMSE(o, reported.ExpInt)))
+			return reported.PercentOver(reported.RMSE(o, reported.PFODE),
+				max(reported.RMSE(o, reported.EM), reported.RMSE(o, reported.ExpInt)))
 		}},
 		{worseQICE, "its QICE minus the worse of the others", rule{above(0), twofold, study.Perfect}, func(o study.Outcome) float64 {
 			return reported.QICE(o, reported.PFODE) - max(reported.QICE(o, reported.EM), reported.QICE(o, reported.ExpInt))

@@ -107,9 +107,10 @@ func Likeness(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 	table := chart.Table{Title: "Our entries beside the paper's",
 		Header: []string{"entry", "dataset", "paper", "ours", "ours_sd", "least", "greatest", "paper_budget", "dropout", "true_score"}}
 	runs := lab.Budget.Runs
-	perfect, err := collect.Runs(ctx, lab.Budget.StudyTasks(), runs, func(ctx context.Context, task oracle.Task, n int) (study.Outcome, error) {
-		return lab.Control(ctx, task, n, study.Perfect)
-	})
+	perfect, err := collect.Runs(ctx, lab.Budget.StudyTasks(), runs,
+		func(ctx context.Context, task oracle.Task, n int) (study.Outcome, error) {
+			return lab.Control(ctx, task, n, study.Perfect)
+		})
 	if err != nil {
 		return chart.Table{}, err
 	}
@@ -118,7 +119,8 @@ func Likeness(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 			mean := func(c copies) any { return collect.Cell(stat.Mean(collect.Each(c.runs[t], e.value), nil)) }
 			ours := collect.Each(all[0].runs[t], e.value)
 			table.Rows = append(table.Rows, []any{e.name, task.Name, collect.Cell(e.value(reported.Outcome(task))), mean(all[0]),
-				collect.Cell(tInterval(ours).SD), collect.Cell(slices.Min(ours)), collect.Cell(slices.Max(ours)), mean(all[1]), mean(all[2]),
+				collect.Cell(tInterval(ours).SD), collect.Cell(slices.Min(ours)), collect.Cell(slices.Max(ours)), mean(all[1]),
+				mean(all[2]),
 				collect.Cell(stat.Mean(collect.Each(perfect[t*runs:(t+1)*runs], e.value), nil))})
 		}
 	}

@@ -175,7 +175,8 @@ func (e evidence) correlationLines(ctx context.Context, lab *study.Lab) (lines [
 			const measure = ": the gap mean's minus KL's"
 			l := newLine(gapExplains, "all", m.Name+measure, rule{above(0), twofold, study.Perfect}, lead(reported.Correlations))
 			if relative {
-				l = newLine(gapExplains, "all", m.Name+", with relative errors"+measure, rule{above(0), band{}, study.Perfect}, reported.Unknown)
+				l = newLine(gapExplains, "all", m.Name+", with relative errors"+measure, rule{above(0), band{}, study.Perfect},
+					reported.Unknown)
 			}
 			l.ours, l.control = [2]estimate{of(resampled[0]), of(resampled[1])}, of(resampled[2])
 			lines = append(lines, l)

@@ -15,7 +15,8 @@ import (
 const VerdictsCaption = `Each claim of the paper's section 4, judged by direction and by size. A claim gets the verdict that more
 than half of its tests get, and is otherwise mixed. The counts are of the tests' directions, by the paper's
 protocol and by quadrature. A test that its control passes counts as within noise. A control is a known score, put in the network's place,
-for which the claim is false. The last column counts the tests that such a score fails, as it should. The [scorecard](#scorecard) has every test.`
+for which the claim is false. The last column counts the tests that such a score fails, as it should. The [scorecard](#scorecard)
+has every test.`
 
 // Caption explains [Table].
 const Caption = `Each claim of the paper's section 4 as tests.
@@ -45,8 +46,10 @@ func Table(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 	for _, l := range lines {
 		ours, exact, side := l.ours[study.Sampled], l.ours[study.Exact], l.rule.side
 		table.Rows = append(table.Rows, []any{l.claim, l.task, l.measure, side.String(), collect.Cell(l.paper),
-			collect.Cell(ours.Mean), collect.Cell(ours.SD), l.direction(), collect.Cell(exact.Mean), collect.Cell(exact.SD), side.judge(exact),
-			collect.Cell(l.noDropout[0]), collect.Cell(l.noDropout[1]), collect.Cell(l.paperBudget[0]), collect.Cell(l.paperBudget[1]), lab.Budget.Label(),
+			collect.Cell(ours.Mean), collect.Cell(ours.SD), l.direction(), collect.Cell(exact.Mean), collect.Cell(exact.SD),
+			side.judge(exact),
+			collect.Cell(l.noDropout[0]), collect.Cell(l.noDropout[1]), collect.Cell(l.paperBudget[0]), collect.Cell(l.paperBudget[1]),
+			lab.Budget.Label(),
 			l.rule.size.String(), l.size(), string(l.rule.control), collect.Cell(l.control.Mean), side.judge(l.control)})
 	}
 	return table, err

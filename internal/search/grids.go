@@ -107,7 +107,8 @@ func fitGrid(ctx context.Context, horizon float64) (best ou.Grid, _ error) {
 
 // Grids sets the oracle bias of some grids beside the paper's.
 func Grids(ctx context.Context, lab *study.Lab) (chart.Table, error) {
-	table := chart.Table{Title: "Table 10's oracle bias on other grids, over the paper's", Header: []string{"grid", "T", "K", "worst_factor"}}
+	table := chart.Table{Title: "Table 10's oracle bias on other grids, over the paper's",
+		Header: []string{"grid", "T", "K", "worst_factor"}}
 	for _, task := range []string{"xsinx", "sine", "curve", "cubic"} {
 		table.Header = append(table.Header, task+"_em", task+"_expint", task+"_ode")
 	}

@@ -61,7 +61,8 @@ func (c candidate) factors() (factors []float64) {
 	outcomes := collect.Each(c.runs, func(runs []study.Audition) (outcomes []study.Outcome) {
 		for _, a := range runs {
 			if a.Refusal == "" {
-				outcomes = append(outcomes, study.Outcome{Solvers: []study.Findings{findingsOf(a, 0, reported.EM), findingsOf(a, 1, reported.PFODE)}})
+				outcomes = append(outcomes,
+					study.Outcome{Solvers: []study.Findings{findingsOf(a, 0, reported.EM), findingsOf(a, 1, reported.PFODE)}})
 			}
 		}
 		return outcomes
@@ -92,7 +93,8 @@ func Table(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 		return chart.Table{}, err
 	}
 	table := chart.Table{Title: "The readings that were tried", Header: slices.Concat([]string{"reading", "times_even_in", "trained_to",
-		"horizon", "dropout", "weight", "grid", "step_clip", "batch", "departures", "runs", "refused"}, scorecard.Measures[:3], []string{"overall"})}
+		"horizon", "dropout", "weight", "grid", "step_clip", "batch", "departures", "runs", "refused"}, scorecard.Measures[:3],
+		[]string{"overall"})}
 	for _, c := range all {
 		refused := slices.DeleteFunc(slices.Concat(c.runs...), func(a study.Audition) bool { return a.Refusal == "" })
 		row := append(c.settings(), strings.Join(c.departures(), "; "), len(c.runs[0]), len(refused))

@@ -27,9 +27,10 @@ var (
 )
 
 func trialsOf(ctx context.Context, lab *study.Lab, variant study.Variant, tasks ...oracle.Task) ([]study.Trial, error) {
-	return collect.Runs(ctx, tasks, collect.SideRuns(lab.Budget), func(ctx context.Context, task oracle.Task, number int) (study.Trial, error) {
-		return lab.Trial(ctx, task, number, variant.Recipe)
-	})
+	return collect.Runs(ctx, tasks, collect.SideRuns(lab.Budget),
+		func(ctx context.Context, task oracle.Task, number int) (study.Trial, error) {
+			return lab.Trial(ctx, task, number, variant.Recipe)
+		})
 }
 
 func drawCause(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {

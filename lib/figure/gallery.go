@@ -68,6 +68,7 @@ const introduction = `# Figures and tables
 
 ` + "`make figures`" + ` writes this folder, this page included. The budget is **%s**, with %d runs of each task.
 Numbered items follow the paper's captions. A name that ends in -exact is computed by quadrature, free of
-sampling noise. "±" is the standard deviation over runs, which a CSV file has in a column that ends in _sd. Start with the [verdicts](#verdicts).
+sampling noise. "±" is the standard deviation over runs, which a CSV file has in a column that ends in _sd. Start with the
+[verdicts](#verdicts).
 The items from [cause](#cause) on are experiments of our own, which bring their own recipes and draw fresh data for each run.
 `

@@ -94,7 +94,8 @@ func interventionTable(ctx context.Context, lab *study.Lab) (chart.Table, error)
 				row := []any{reading.Name, first.Solver, collect.Cell(time)}
 				for _, measure := range interventionErrors {
 					errs := collect.Each(networks, func(n []study.Intervention) float64 { return measure.of(n[s])[t] })
-					left := collect.Each(networks, func(n []study.Intervention) float64 { return measure.of(n[s])[t] / measure.of(n[s])[0] })
+					left := collect.Each(networks,
+						func(n []study.Intervention) float64 { return measure.of(n[s])[t] / measure.of(n[s])[0] })
 					row = append(row, stat.GeometricMean(errs, nil),
 						100*(1-stat.GeometricMean(left, nil)), 100*(1-slices.Max(left)), 100*(1-slices.Min(left)))
 				}

@@ -61,7 +61,8 @@ func advise(state *goexec.State, cell, value string, traceback []string) (string
 		}
 		return alone(fmt.Sprintf("Package %s has no %s (%s). Type \"%[1]s.\" and press Tab to see what it has.", qualifier, name, missing))
 	}
-	if inMath := strings.ToUpper(name[:1]) + name[1:]; strings.Contains(cell, name+"(") && slices.Contains(exportedBy(state, "math"), inMath) {
+	if inMath := strings.ToUpper(name[:1]) + name[1:]; strings.Contains(cell, name+"(") &&
+		slices.Contains(exportedBy(state, "math"), inMath) {
 		return alone(fmt.Sprintf("Go has no function %s (%s). Write math.%s.", name, missing, inMath))
 	}
 	if len(known.Imports)+len(known.Functions)+len(known.Variables) == 0 {
