@@ -243,7 +243,8 @@ var kinds = []kind{
 			promo := d.IntN(2)
 			return []any{day(i), promo, 100 + d.wander(0, i, 1) + float64(promo) + d.noise(0.3)}
 		}},
-	{name: "a drifting series in weeks", variant: true, header: "week,level", rows: 150, tests: 26, coverage: 0.85, width: 40,
+	// The true width is 14. A drift that is not accepted costs up to about three times that.
+	{name: "a drifting series in weeks", variant: true, header: "week,level", rows: 150, tests: 26, coverage: 0.85, width: 50,
 		row: func(d draw, i int) []any { return []any{i, 0.4*float64(i) + d.wander(0, i, 1)} }},
 	{name: "a series that returns", variant: true, header: "day,x,y", rows: 380, tests: 100, coverage: 0.85, width: 25,
 		row: func(d draw, i int) []any {
