@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -84,12 +85,17 @@ func measureAttribution(ctx context.Context, chains study.Chains, run study.Run)
 		if err != nil {
 			return nil, err
 		}
+		before := learned
 		mended, err := chain.Exact(ctx, mendedProblem, chain.Quadrature{})
+		if err != nil && r.Z > 0 && ctx.Err() == nil {
+			// Mending the tails leaves a jump in y, which quadrature may refuse. Samples with common noise do not mind it.
+			before, mended, err = sampleBoth(ctx, p, mendedProblem, run.Seed)
+		}
 		if err != nil {
 			return nil, err
 		}
 		for s := range accounts {
-			accounts[s].add(r, found[s], learned[s], mended[s])
+			accounts[s].add(r, found[s], before[s], mended[s])
 		}
 	}
 	for s := range accounts {
@@ -101,6 +107,13 @@ func measureAttribution(ctx context.Context, chains study.Chains, run study.Run)
 		accounts[s].Map = gapmap.Of(inputs)
 	}
 	return accounts, nil
+}
+
+func sampleBoth(ctx context.Context, p, mended chain.Problem, seed uint64) (before, after []chain.Result, _ error) {
+	noise := chain.Sampling{Samples: 20_000, Seed: seed}
+	before, beforeErr := chain.Sample(ctx, p, noise)
+	after, afterErr := chain.Sample(ctx, mended, noise)
+	return before, after, cmp.Or(beforeErr, afterErr)
 }
 
 // add sets what is attributed to a region beside what mending it has removed.
