@@ -11,7 +11,7 @@ import (
 	"testing"
 )
 
-var prefixes = flag.String("notebooks", "01 09", "the beginnings of the names of the notebooks to try, or all")
+var prefixes = flag.String("notebooks", "01 08", "the beginnings of the names of the notebooks to try, or all")
 
 // change is what a settings line must do to the words of every figure and table.
 type change struct {
