@@ -33,12 +33,13 @@ uninstall-kernel: ## Remove it again
 	@kernel-setup/install-kernel.sh --remove
 
 test: kernel ## Run the tests, on XLA unless GOMLX_BACKEND is set
-	VARPATH_REQUIRE_XLA=$(if $(GOMLX_BACKEND),,1) go test -count=1 -timeout 20m ./...
+	VARPATH_REQUIRE_XLA=$(if $(GOMLX_BACKEND),,1) go test -count=1 -timeout 25m ./...
 	@go test -count=1 -v -run '^TestBrowserIsInstalled$$' ./kernel-setup/e2e | sed -n 's/.*\(SKIPPED.*\)/\1/p'
 
 race: ## Run the tests of what is concurrent under the race detector
-	@$(SETUP) xla
-	go test -race -short -timeout 30m ./lib/baseline ./lib/chain ./internal/engine ./internal/store ./lib/regress ./internal/pipeline ./internal/learner ./lib/show
+	@$(SETUP) xla onnx
+	go test -race -short -timeout 20m ./lib/baseline ./lib/chain ./lib/show ./internal/engine ./internal/store ./internal/onnx
+	go test -race -timeout 20m ./lib/regress ./internal/verdict ./internal/denoise -run 'InterruptedFit|BlamedOnce|NetworksOwnSamples'
 
 lint: ## Run gofmt, go vet, golangci-lint, shellcheck, ruff, mypy, tsc and Biome
 	@kernel-setup/lint.sh

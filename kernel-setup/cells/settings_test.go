@@ -134,11 +134,11 @@ func faults(c change, code, legend, footer string) (found []string) {
 func TestTheCheckTellsTrueWordsFromFalse(t *testing.T) {
 	solvers, steps := changes["lab.Budget.Solvers = []solver.Solver{solver.EM, solver.DDIM}"], changes["lab.Budget.Steps = 32"]
 	for want, found := range map[string][]string{
-		"":                  faults(solvers, "p.By(solver.PFODE)", "PF-ODE", "PF-ODE with K = 24, T = 10."),
-		"ExpInt is drawn":   faults(steps, "x", "EM; ExpInt", "EM, DDIM with K = 32, T = 10."),
-		`says "PF-ODE"`:     faults(solvers, "solver.Paper()", "PF-ODE", "PF-ODE with K = 24, T = 10."),
-		`says "K = 24,"`:    faults(steps, "x", "EM", "EM with K = 24, T = 10."),
-		"or with which K":   faults(steps, "x", "EM", "Budget: smoke (changed)."),
+		"":                faults(solvers, "p.By(solver.PFODE)", "PF-ODE", "PF-ODE with K = 24, T = 10."),
+		"ExpInt is drawn": faults(steps, "x", "EM; ExpInt", "EM, DDIM with K = 32, T = 10."),
+		`says "PF-ODE"`:   faults(solvers, "solver.Paper()", "PF-ODE", "PF-ODE with K = 24, T = 10."),
+		`says "K = 24,"`:  faults(steps, "x", "EM", "EM with K = 24, T = 10."),
+		"or with which K": faults(steps, "x", "EM", "Budget: smoke (changed)."),
 	} {
 		if got := strings.Join(found, "; "); !strings.Contains(got, want) || want == "" && got != "" {
 			t.Errorf("got the faults %q, want %q", got, want)
