@@ -64,7 +64,7 @@ func cutSuffix(name string) (stem, suffix string) {
 // addition is what a spread adds to its value's cell. A spread is rough, so it gets two digits.
 func addition(suffix, cell string) string {
 	value, err := strconv.ParseFloat(cell, 64)
-	if err != nil {
+	if err != nil || value == 0 && suffix == "_sd" { // a value that is the same in every run, or has one run
 		return ""
 	}
 	rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.2g", value), 64)
