@@ -28,8 +28,17 @@ type Audition struct {
 	Refusal string
 }
 
-// Losses sets both validation losses. They are weighted by one γ, whatever the network was trained with.
-func (a *Audition) Losses(ctx context.Context, network scorenet.Network, validation dataset.Set, gamma float64) error {
+// Audit judges a network and a problem on it. Both losses are weighted by one γ, whatever the network was trained with.
+func (t Truth) Audit(ctx context.Context, network scorenet.Network, data dataset.Splits, p chain.Problem, draws Draws,
+	gamma float64) (a Audition, _ error) {
+	if err := a.losses(ctx, network, data.Validation, gamma); err != nil {
+		return Audition{}, err
+	}
+	err := a.foretell(ctx, t, p, draws, data.Test.Len())
+	return a, err
+}
+
+func (a *Audition) losses(ctx context.Context, network scorenet.Network, validation dataset.Set, gamma float64) error {
 	network.Recipe.Objective.Weight = scorenet.ScoreWeight(gamma)
 	network.Recipe.Horizon = ou.DefaultHorizon
 
@@ -41,8 +50,8 @@ func (a *Audition) Losses(ctx context.Context, network scorenet.Network, validat
 	return errors.Join(printedErr, logNoiseErr)
 }
 
-// Foretell sets the entries of a problem's two solvers, for a protocol and a test set of some size.
-func (a *Audition) Foretell(ctx context.Context, truth Truth, p chain.Problem, draws Draws, tests int) error {
+// foretell sets the entries of a problem's two solvers, for a protocol and a test set of some size.
+func (a *Audition) foretell(ctx context.Context, truth Truth, p chain.Problem, draws Draws, tests int) error {
 	results, err := chain.Exact(ctx, p, chain.Quadrature{Final: true})
 	if err != nil {
 		a.Refusal = err.Error()

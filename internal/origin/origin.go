@@ -49,7 +49,7 @@ func (o *Origin) Chain(solver string, grid ou.Grid) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	add(&o.solvers, solver)
-	if len(grid) > 0 {
+	if grid.Validate() == nil {
 		add(&o.steps, grid.Steps())
 		add(&o.horizons, grid[grid.Steps()])
 	}

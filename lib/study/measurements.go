@@ -178,10 +178,6 @@ type auditionSettings struct {
 
 var audition = Experiment[auditionSettings, Audition]{Name: "audition", Version: 1, Apart: true, Measure: audit}
 
-func audit(ctx context.Context, s auditionSettings, run Run) (a Audition, err error) {
-	if err := a.Losses(ctx, *run.Network, run.Data.Validation, s.Gamma); err != nil {
-		return Audition{}, err
-	}
-	err = a.Foretell(ctx, run.truth(), s.Chains.Problem(run, run.Network.Score()), s.Draws, run.Data.Test.Len())
-	return a, err
+func audit(ctx context.Context, s auditionSettings, run Run) (Audition, error) {
+	return run.truth().Audit(ctx, *run.Network, run.Data, s.Chains.Problem(run, run.Network.Score()), s.Draws, s.Gamma)
 }
