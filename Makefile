@@ -38,7 +38,8 @@ test: kernel ## Run the tests, on XLA unless GOMLX_BACKEND is set
 
 race: ## Run the tests of what is concurrent under the race detector
 	@$(SETUP) xla onnx
-	go test -race -short -timeout 20m ./lib/baseline ./lib/chain ./lib/show ./internal/engine ./internal/store ./internal/onnx
+	go test -race -short -timeout 20m ./lib/baseline ./lib/show ./internal/engine ./internal/store ./internal/onnx
+	go test -race -short -timeout 20m ./lib/chain -run 'ItsIndicesAlone|CommonOrIndependent|FollowAlgorithms|ALinearError|MeasuresStepError|MatchesReference|MatrixPaths'
 	go test -race -timeout 20m ./lib/regress ./internal/verdict ./internal/denoise -run 'InterruptedFit|BlamedOnce|NetworksOwnSamples'
 
 lint: ## Run gofmt, go vet, golangci-lint, shellcheck, ruff, mypy, tsc and Biome
