@@ -324,7 +324,8 @@ func (v Verdict) String() string {
 		}
 		return text
 	case Undecided:
-		return fmt.Sprintf("Undecided: %s show no sure fault, given how many questions are asked. The most doubtful of those, taken alone, "+
+		return fmt.Sprintf("Undecided: %s show no sure fault, given how many questions are asked. "+
+			"The most doubtful of those, taken alone, "+
 			"leaves open that %s. About %d rows would decide.", rows, v.Open, v.RowsNeeded)
 	}
 	return "No verdict."
