@@ -8,6 +8,7 @@ import (
 	"github.com/gomlx/gomlx/pkg/core/graph"
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/varpath/varpath/internal/expect"
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/mechanism"
@@ -23,13 +24,6 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func near(t *testing.T, what string, got, want, tolerance float64) {
-	t.Helper()
-	if !(math.Abs(got-want) <= tolerance) {
-		t.Errorf("%s = %.6g, want %.6g", what, got, want)
-	}
-}
-
 // withParts is a sampled account on the grid 0, 5, 10.
 func withParts(first, second float64) mechanism.Attribution {
 	ledger := mechanism.Ledger{Time: []float64{0, 5, 10}, Learned: first + second, Parts: []float64{0, first, second}}
@@ -38,10 +32,10 @@ func withParts(first, second float64) mechanism.Attribution {
 
 func TestGapsOfOppositeSignDoNotCancel(t *testing.T) {
 	inputs := []mechanism.Attribution{withParts(-1, 4), withParts(-1, 0)}
-	near(t, "the share past 5", Past(inputs, Var, 5), 1, 1e-12)
-	near(t, "the cancellation", Cancellation(inputs, Var), 1.5, 1e-12)
-	near(t, "the last cell", Of(inputs).Share[timeCells-1][0], 0.1, 1e-12)
-	near(t, "a share of no gap", Past([]mechanism.Attribution{withParts(1, -1)}, Var, 5), 0, 0)
+	expect.Near(t, "the share past 5", Past(inputs, Var, 5), 1, 1e-12)
+	expect.Near(t, "the cancellation", Cancellation(inputs, Var), 1.5, 1e-12)
+	expect.Near(t, "the last cell", Of(inputs).Share[timeCells-1][0], 0.1, 1e-12)
+	expect.Near(t, "a share of no gap", Past([]mechanism.Attribution{withParts(1, -1)}, Var, 5), 0, 0)
 	must(Of(inputs).Draw("sampled").PNG())
 }
 
@@ -52,12 +46,12 @@ func TestTheMapOfAWrongSlope(t *testing.T) {
 		Solver: solver.PFODE, Grid: must(ou.Schedule{}.Grid(64))}
 	inputs := []mechanism.Attribution{must(mechanism.Attribute(must(pair.Steps())))}
 	beyondTwo := math.Erfc(math.Sqrt2) + 4*math.Exp(-2)/math.Sqrt(2*math.Pi)
-	near(t, "the tails", PastAndBeyond(inputs, 0, 2), beyondTwo, 2e-3)
+	expect.Near(t, "the tails", PastAndBeyond(inputs, 0, 2), beyondTwo, 2e-3)
 	m := Of(inputs)
-	near(t, "the whole", floats.Sum(slices.Concat(m.Share...)), 1, 1e-9)
+	expect.Near(t, "the whole", floats.Sum(slices.Concat(m.Share...)), 1, 1e-9)
 	for _, column := range m.Share {
-		near(t, "a cell of time", floats.Sum(column), 1.0/timeCells, 0.06/timeCells)
-		near(t, "its tails", floats.Sum(column[4:])/floats.Sum(column), beyondTwo, 2e-3)
+		expect.Near(t, "a cell of time", floats.Sum(column), 1.0/timeCells, 0.06/timeCells)
+		expect.Near(t, "its tails", floats.Sum(column[4:])/floats.Sum(column), beyondTwo, 2e-3)
 	}
 }
 
@@ -76,7 +70,7 @@ func TestMendReplacesTheScoreInItsRegionAlone(t *testing.T) {
 			if time <= 1 || math.Abs(y-mean) < 2*math.Sqrt(variance) {
 				want++
 			}
-			near(t, "the score", field.Score[0][n][j], want, 1e-9)
+			expect.Near(t, "the score", field.Score[0][n][j], want, 1e-9)
 		}
 	}
 }

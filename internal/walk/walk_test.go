@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/varpath/varpath/internal/device"
+	"github.com/varpath/varpath/internal/expect"
 	"github.com/varpath/varpath/internal/scoretable"
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/oracle"
@@ -27,13 +28,6 @@ func must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
-}
-
-func near(t *testing.T, what string, got, want, tolerance float64) {
-	t.Helper()
-	if !(math.Abs(got-want) <= tolerance) {
-		t.Errorf("%s = %.10g, want %.10g ± %.2g", what, got, want, tolerance)
-	}
 }
 
 // planOf runs solvers for 24 steps on the true score of Curve-Hetero, which is a line in y.
@@ -67,13 +61,14 @@ func TestEveryEngineEndsAtTheClosedForm(t *testing.T) {
 	restarted := must(p.Restart(t.Context(), []float64{target}))
 	for s, method := range solvers {
 		mean, variance := closedForm(method, p.Grid, x, p.Grid.Steps(), 0, 1)
-		near(t, method.Name+"'s mean by quadrature", integrated[s].Paths[0].Mean[0], mean, 1e-8)
-		near(t, method.Name+"'s variance by quadrature", integrated[s].Paths[0].Var[0], variance, 1e-8)
-		near(t, method.Name+"'s sampled variance", stat.Variance(sampled[s].Samples[0], nil), variance, 4*variance*math.Sqrt(2.0/samples))
+		expect.Near(t, method.Name+"'s mean by quadrature", integrated[s].Paths[0].Mean[0], mean, 1e-8)
+		expect.Near(t, method.Name+"'s variance by quadrature", integrated[s].Paths[0].Var[0], variance, 1e-8)
+		expect.Near(t, method.Name+"'s sampled variance",
+			stat.Variance(sampled[s].Samples[0], nil), variance, 4*variance*math.Sqrt(2.0/samples))
 		for k, time := range p.Grid {
 			mean, variance = closedForm(method, p.Grid, x, k, ou.Decay(time)*target, ou.NoiseVar(time))
-			near(t, method.Name+"'s mean after a restart", restarted[s].Restarts[0].Mean[k], mean, 1e-5)
-			near(t, method.Name+"'s variance after a restart", restarted[s].Restarts[0].Var[k], variance, 1e-5)
+			expect.Near(t, method.Name+"'s mean after a restart", restarted[s].Restarts[0].Mean[k], mean, 1e-5)
+			expect.Near(t, method.Name+"'s variance after a restart", restarted[s].Restarts[0].Var[k], variance, 1e-5)
 		}
 	}
 }
@@ -152,7 +147,7 @@ func TestConvolveIsAMixtureOfGaussians(t *testing.T) {
 		for i, centre := range centres {
 			want += weights[i] * distuv.Normal{Mu: centre, Sigma: sd}.Prob(origin+spacing*float64(j))
 		}
-		near(t, "the density", got/(sd*math.Sqrt(2*math.Pi)), want, 1e-9)
+		expect.Near(t, "the density", got/(sd*math.Sqrt(2*math.Pi)), want, 1e-9)
 	}
 }
 
@@ -165,8 +160,8 @@ func TestGapsAreFilledAndTheMomentsKept(t *testing.T) {
 	mean, variance := c.moments()
 	rule(1).fillGaps(&c, math.Sqrt(variance))
 	newMean, newVariance := c.moments()
-	near(t, "the mean", newMean, mean, 1e-12)
-	near(t, "the variance", newVariance, variance, 1e-12)
+	expect.Near(t, "the mean", newMean, mean, 1e-12)
+	expect.Near(t, "the variance", newVariance, variance, 1e-12)
 	if len(c.y) <= before || !slices.IsSorted(c.y) {
 		t.Errorf("%d nodes became %d; in order: %t", before, len(c.y), slices.IsSorted(c.y))
 	}
@@ -179,7 +174,7 @@ func TestDecorrelatedDrawsAreStandardAndUncorrelated(t *testing.T) {
 		y[i] = z[i] + random.Float64()
 	}
 	decorrelate(z, y, y)
-	near(t, "the sum", floats.Sum(z), 0, 1e-12)
-	near(t, "the variance", stat.Variance(z, nil), 1, 1e-12)
-	near(t, "the covariance", stat.Covariance(z, y, nil), 0, 1e-12)
+	expect.Near(t, "the sum", floats.Sum(z), 0, 1e-12)
+	expect.Near(t, "the variance", stat.Variance(z, nil), 1, 1e-12)
+	expect.Near(t, "the covariance", stat.Covariance(z, y, nil), 0, 1e-12)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/gomlx/gomlx/pkg/core/graph"
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/varpath/varpath/internal/expect"
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/mechanism"
@@ -36,8 +37,8 @@ func TestJMatchesFiniteDifferences(t *testing.T) {
 		for _, path := range []mechanism.Path{result.Paths[0], sampled[s].Paths[0]} {
 			for k := 1; k <= path.Steps(); k++ {
 				step := func(y float64) float64 { return p.Solvers[s].Step(score, p.Grid[k], p.Grid[k-1], y) }
-				near(t, result.Solver+"'s J", path.J[k], (step(path.Mean[k]+1e-3)-step(path.Mean[k]-1e-3))/2e-3, 1e-5)
-				near(t, result.Solver+"'s centre", path.Centre[k], step(path.Mean[k]), 1e-6)
+				expect.Near(t, result.Solver+"'s J", path.J[k], (step(path.Mean[k]+1e-3)-step(path.Mean[k]-1e-3))/2e-3, 1e-5)
+				expect.Near(t, result.Solver+"'s centre", path.Centre[k], step(path.Mean[k]), 1e-6)
 			}
 		}
 	}
@@ -70,7 +71,7 @@ func TestDecompositionProperties(t *testing.T) {
 				for _, d := range must(mechanism.DecomposeAll(learned.Paths, other.Paths)) {
 					for k, gap := range d.Gap {
 						c := d.Contribution
-						near(t, learned.Solver+"'s contributions", c.Transport[k]+c.Injection[k]+c.Remainder[k], gap, 1e-5)
+						expect.Near(t, learned.Solver+"'s contributions", c.Transport[k]+c.Injection[k]+c.Remainder[k], gap, 1e-5)
 					}
 					if d.Gap[0] == 0 || math.Abs(d.Gap[0]) > d.Bound.Total+1e-5 {
 						t.Errorf("%s: the gap is %g and its bound %g", learned.Solver, d.Gap[0], d.Bound.Total)
@@ -78,7 +79,7 @@ func TestDecompositionProperties(t *testing.T) {
 				}
 			}
 			for _, d := range must(mechanism.DecomposeAll(same[s].Paths, truth[s].Paths)) {
-				near(t, learned.Solver+"'s gap between equal scores", max(slices.Max(d.Gap), -slices.Min(d.Gap)), 0, 1e-12)
+				expect.Near(t, learned.Solver+"'s gap between equal scores", max(slices.Max(d.Gap), -slices.Min(d.Gap)), 0, 1e-12)
 			}
 		}
 	}
@@ -93,7 +94,7 @@ func TestCentreDriftNeedsACurvedOracle(t *testing.T) {
 		split := must(mechanism.SplitTransport(learned[0], exact[0], must(chain.Slopes(t.Context(), p, truth.Score, learned, exact))[0]))
 		drift := 0.0
 		for k, defect := range must(mechanism.Decompose(learned[0], exact[0])).Defect.Transport {
-			near(t, "the two parts", split.SlopeError[k]+split.CentreDrift[k], defect, 1e-10)
+			expect.Near(t, "the two parts", split.SlopeError[k]+split.CentreDrift[k], defect, 1e-10)
 			drift += math.Abs(split.CentreDrift[k])
 		}
 		if curved && drift < 0.01 || !curved && drift > 1e-12 {
@@ -118,14 +119,14 @@ func TestFarTailsAreCarriedOrRefused(t *testing.T) {
 			v *= math.Pow(p.Solvers[s].Step(func(_, y float64) float64 { return -0.35 * y }, p.Grid[k], p.Grid[k-1], 1), 2)
 			v += result.Paths[0].Injected[k]
 		}
-		if near(t, result.Solver+"'s variance", result.Vars()[0], v, 1e-6*v); v < 50 {
+		if expect.Near(t, result.Solver+"'s variance", result.Vars()[0], v, 1e-6*v); v < 50 {
 			t.Errorf("%s: a variance of %g does not test the tails", result.Solver, v)
 		}
 	}
 	// One in a thousand lies 40 standard deviations out, and holds most of the variance.
 	outlier := problemOn(oracle.Mix([]float64{0.999, 0.001}, oracle.Normal(0, 1), oracle.Normal(40, 1)), 200, solver.EM)
 	outlier.Grid = must(ou.Schedule{Horizon: 16}.Grid(200))
-	near(t, "the variance with an outlier", must(chain.Exact(t.Context(), outlier, chain.Quadrature{}))[0].Vars()[0], 2.598, 0.15)
+	expect.Near(t, "the variance with an outlier", must(chain.Exact(t.Context(), outlier, chain.Quadrature{}))[0].Vars()[0], 2.598, 0.15)
 
 	cubic := p.With(p.Score.Plus(func(_, y *graph.Node) *graph.Node { return graph.MulScalar(graph.Mul(y, graph.Square(y)), 0.02) }))
 	for _, wild := range []chain.Problem{flat(2), cubic} {
@@ -141,8 +142,8 @@ func TestTotalVariationTerms(t *testing.T) {
 	// A constant error has the same mean square under every law, so ε_s is known and nothing is transferred.
 	shifted := p.With(p.Score.Plus(func(_, y *graph.Node) *graph.Node { return graph.MulScalar(graph.OnesLike(y), amp) }))
 	v := must(chain.TotalVariation(t.Context(), shifted, task, unit))[0]
-	near(t, "ε_s", v.ScoreError, amp*math.Sqrt(ou.DefaultHorizon-ou.DefaultDelta), 1e-4)
-	near(t, "the transfer term", v.Transfer, 0, 1e-3)
+	expect.Near(t, "ε_s", v.ScoreError, amp*math.Sqrt(ou.DefaultHorizon-ou.DefaultDelta), 1e-4)
+	expect.Near(t, "the transfer term", v.Transfer, 0, 1e-3)
 
 	for _, v := range must(chain.TotalVariation(t.Context(), wavy(p, amp, 2), task, unit)) {
 		if !(0 < v.KL && v.KL <= v.KLBound && 0 < v.LearnedToOracle && v.LearnedToOracle <= v.Pinsker &&
@@ -157,8 +158,8 @@ func TestTotalVariationTerms(t *testing.T) {
 	end := must(chain.Exact(t.Context(), shifted, chain.Quadrature{}))[0]
 	z := end.Means()[0] / math.Sqrt(end.Vars()[0])
 	v = must(chain.TotalVariation(t.Context(), shifted, constant(oracle.Normal(0, 1)), unit))[0]
-	near(t, "the total variation", v.LearnedToOracle, math.Erf(z/2/math.Sqrt2), 1e-3)
-	near(t, "the divergence", v.KL, z*z/2, 1e-3)
+	expect.Near(t, "the total variation", v.LearnedToOracle, math.Erf(z/2/math.Sqrt2), 1e-3)
+	expect.Near(t, "the divergence", v.KL, z*z/2, 1e-3)
 
 	if _, err := chain.TotalVariation(t.Context(), problemOn(twoModes, 8, solver.PFODE), task, dataset.Identity(1)); err == nil ||
 		!strings.Contains(err.Error(), "without noise") {

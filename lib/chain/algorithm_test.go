@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/varpath/varpath/internal/expect"
 	"github.com/varpath/varpath/internal/seed"
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/dataset"
@@ -33,11 +34,11 @@ func TestTheEnginesFollowAlgorithms1And2(t *testing.T) {
 			for k, path := 0, summarized[n].Paths[0]; k < len(p.Grid); k++ {
 				name := fmt.Sprintf("direct %t, %s, t_%d: ", direct, method.Name, k)
 				for m, y := range sampled[n].Trajectories[0][k] {
-					near(t, name+"a sample", y, trajectories[m][k], tolerance)
+					expect.Near(t, name+"a sample", y, trajectories[m][k], tolerance)
 				}
-				near(t, name+"Var(Y)", path.Var[k], v[k], tolerance*v[k])
-				near(t, name+"Var(s)", path.ScoreVar[k], u[k], 10*tolerance*u[k])
-				near(t, name+"Cov(Y, s)", path.ScoreCov[k], c[k], 10*tolerance*math.Abs(c[k]))
+				expect.Near(t, name+"Var(Y)", path.Var[k], v[k], tolerance*v[k])
+				expect.Near(t, name+"Var(s)", path.ScoreVar[k], u[k], 10*tolerance*u[k])
+				expect.Near(t, name+"Cov(Y, s)", path.ScoreCov[k], c[k], 10*tolerance*math.Abs(c[k]))
 			}
 		}
 	}
@@ -73,8 +74,8 @@ func TestAVectorsCoordinatesAreNotPooled(t *testing.T) {
 	settings := chain.Sampling{Samples: 4_000, Seed: 1}
 	for _, result := range append(must(chain.Sample(t.Context(), p, settings)), must(chain.MonteCarlo(t.Context(), p, settings))...) {
 		for j, want := range [][2]float64{{-3, 0.25}, {3, 1}} {
-			near(t, "a mean", result.Coordinate(j).Means()[0], want[0], 0.1)
-			near(t, "a variance", result.Coordinate(j).Vars()[0], want[1], 0.1*want[1])
+			expect.Near(t, "a mean", result.Coordinate(j).Means()[0], want[0], 0.1)
+			expect.Near(t, "a variance", result.Coordinate(j).Vars()[0], want[1], 0.1*want[1])
 		}
 		func() {
 			defer func() {

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/varpath/varpath/internal/expect"
 	"github.com/varpath/varpath/lib/adapt"
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/dataset"
@@ -52,8 +53,8 @@ func TestAttributeMatchesTheClosedFormOfALinearError(t *testing.T) {
 		}
 		for k := 1; k < len(p.Grid); k++ {
 			with, without := tiltedUpTo(p.Grid[k], law, p.Solvers[s], p.Grid), tiltedUpTo(p.Grid[k-1], law, p.Solvers[s], p.Grid)
-			near(t, fmt.Sprint(found.Solver, "'s part of the variance at step ", k), a.Var.Parts[k], with.Var-without.Var, 1e-8)
-			near(t, fmt.Sprint(found.Solver, "'s part of the mean at step ", k), a.Mean.Parts[k], with.Mean-without.Mean, 1e-8)
+			expect.Near(t, fmt.Sprint(found.Solver, "'s part of the variance at step ", k), a.Var.Parts[k], with.Var-without.Var, 1e-8)
+			expect.Near(t, fmt.Sprint(found.Solver, "'s part of the mean at step ", k), a.Mean.Parts[k], with.Mean-without.Mean, 1e-8)
 		}
 	}
 }
@@ -69,14 +70,15 @@ func TestAttributeFollowsThePlainPairAndSumsToExactsGap(t *testing.T) {
 			for i, a := range found.Inputs {
 				name := fmt.Sprintf("%s, %s, input %d: ", task.Name, found.Solver, i)
 				gap, shift := learned[s].Vars()[i]-ideal[s].Vars()[i], learned[s].Means()[i]-ideal[s].Means()[i]
-				near(t, name+"the parts of the variance", floats.Sum(a.Var.Parts), gap, 0.005*math.Abs(gap))
-				near(t, name+"the parts of the mean", floats.Sum(a.Mean.Parts), shift, 0.005*floats.Norm(a.Mean.Parts, 1))
+				expect.Near(t, name+"the parts of the variance", floats.Sum(a.Var.Parts), gap, 0.005*math.Abs(gap))
+				expect.Near(t, name+"the parts of the mean", floats.Sum(a.Mean.Parts), shift, 0.005*floats.Norm(a.Mean.Parts, 1))
 
 				truth := task.Law(p.Inputs[i][0]).Field()
 				pair := mechanism.Pair{True: truth, Solver: p.Solvers[s], Grid: p.Grid,
 					Learned: func(t, y float64) float64 { return truth(t, y) + 0.1*y - 0.05 + 0.1*math.Sin(2*y+0.5) }}
 				plain := must(mechanism.Attribute(must(pair.Steps())))
-				near(t, name+"the distance from the plain parts", floats.Distance(a.Var.Parts, plain.Var.Parts, 1), 0, 0.005*math.Abs(gap))
+				expect.Near(t, name+"the distance from the plain parts",
+					floats.Distance(a.Var.Parts, plain.Var.Parts, 1), 0, 0.005*math.Abs(gap))
 			}
 		}
 	}
@@ -93,8 +95,8 @@ func TestMendingRemovesWhatIsAttributed(t *testing.T) {
 	for _, time := range []float64{0.3, 3} {
 		for s, mended := range must(chain.Exact(t.Context(), must(wrong.Mend(p.Score, after(time))), chain.Quadrature{})) {
 			a := attributed[s].Inputs[0]
-			near(t, mended.Solver+"'s variance removed", learned[s].Vars()[0]-mended.Vars()[0], a.Var.Past(time), 0.002*a.Var.Gap())
-			near(t, mended.Solver+"'s mean removed", learned[s].Means()[0]-mended.Means()[0], a.Mean.Past(time), 1e-3)
+			expect.Near(t, mended.Solver+"'s variance removed", learned[s].Vars()[0]-mended.Vars()[0], a.Var.Past(time), 0.002*a.Var.Gap())
+			expect.Near(t, mended.Solver+"'s mean removed", learned[s].Means()[0]-mended.Means()[0], a.Mean.Past(time), 1e-3)
 		}
 	}
 }
@@ -130,7 +132,7 @@ func TestAPlantedWindowGetsTheMapAndMendingItRemovesTheGap(t *testing.T) {
 			}
 		}
 		for _, found := range must(chain.Attribute(t.Context(), must(wrong.Mend(p.Score, window)), p.Score, chain.Swapping{})) {
-			near(t, name+", "+found.Solver+": the mended parts", floats.Norm(found.Inputs[0].Var.Parts, 1), 0, 1e-12)
+			expect.Near(t, name+", "+found.Solver+": the mended parts", floats.Norm(found.Inputs[0].Var.Parts, 1), 0, 1e-12)
 		}
 	}
 }
@@ -151,8 +153,8 @@ func TestSampledPartsMissByTheirStandardErrors(t *testing.T) {
 				}
 				mean, sd := stat.MeanStdDev(misses, nil)
 				name := fmt.Sprintf("%s, coordinate %d, past step %d: ", found.Solver, found.Coordinate, k)
-				near(t, name+"the mean miss", mean, 0, 0.5)
-				near(t, name+"the spread of the misses", sd, 1.05, 0.35)
+				expect.Near(t, name+"the mean miss", mean, 0, 0.5)
+				expect.Near(t, name+"the spread of the misses", sd, 1.05, 0.35)
 			}
 		}
 	}
@@ -171,7 +173,7 @@ func TestAVectorUnderChurnHasTheScalarsParts(t *testing.T) {
 			parts = append(parts, a.Var.Parts[k])
 		}
 		mean, sd := stat.MeanStdDev(parts, nil)
-		near(t, fmt.Sprint("the mean part of step ", k), mean, want.Parts[k], 4*stat.StdErr(sd, float64(len(parts))))
+		expect.Near(t, fmt.Sprint("the mean part of step ", k), mean, want.Parts[k], 4*stat.StdErr(sd, float64(len(parts))))
 	}
 }
 

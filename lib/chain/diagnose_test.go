@@ -10,6 +10,7 @@ import (
 
 	"github.com/gomlx/gomlx/pkg/core/graph"
 
+	"github.com/varpath/varpath/internal/expect"
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/solver"
@@ -29,18 +30,18 @@ func TestDiagnoseMeasuresStepError(t *testing.T) {
 		if math.Abs(truth) < 0.05 || d.Sampled {
 			t.Errorf("%s has the error %g and Sampled = %t: want a large error, found by quadrature", d.Solver, truth, d.Sampled)
 		}
-		near(t, d.Solver+"'s error", d.Error[0], math.Abs(truth), 0.01)
-		near(t, d.Solver+"'s refinement", d.Refinement[0], truth/2, 0.01)
+		expect.Near(t, d.Solver+"'s error", d.Error[0], math.Abs(truth), 0.01)
+		expect.Near(t, d.Solver+"'s refinement", d.Refinement[0], truth/2, 0.01)
 	}
 }
 
 func TestDiagnoseBlamesTheODEForAFlatSlope(t *testing.T) {
 	found := must(chain.Diagnose(t.Context(), flatEarly(problemOn(oracle.Normal(0, 1), 128, solver.EM, solver.PFODE)), chain.Sampling{}))
-	near(t, "the slope's error", found[0].Slope[0], 0.1, 1e-6)
-	near(t, "EM's disagreement", found[0].Disagreement[0], 0, 0.02)
+	expect.Near(t, "the slope's error", found[0].Slope[0], 0.1, 1e-6)
+	expect.Near(t, "EM's disagreement", found[0].Disagreement[0], 0, 0.02)
 	// The ODE's variance grows at the rate 0.1 for 6 units of time.
-	near(t, "PF-ODE's disagreement", found[1].Disagreement[0], math.Expm1(0.6), 0.02)
-	near(t, "the drift", found[0].Drift[0], 0.6, 0.02)
+	expect.Near(t, "PF-ODE's disagreement", found[1].Disagreement[0], math.Expm1(0.6), 0.02)
+	expect.Near(t, "the drift", found[0].Drift[0], 0.6, 0.02)
 }
 
 func TestDiagnoseAgreesWithExactOnBothGrids(t *testing.T) {
@@ -59,9 +60,9 @@ func TestDiagnoseAgreesWithExactOnBothGrids(t *testing.T) {
 	for s, d := range found {
 		for i, v := range given[s].Vars() {
 			reference := math.Pow(refined[2].Vars()[i], 2) / given[2].Vars()[i]
-			near(t, d.Solver+"'s variance", d.Var[i], v, 1e-3*v)
-			near(t, d.Solver+"'s refinement", d.Refinement[i], v/refined[s].Vars()[i]-1, 1e-3)
-			near(t, d.Solver+"'s disagreement", d.Disagreement[i], v/reference-1, 1e-3)
+			expect.Near(t, d.Solver+"'s variance", d.Var[i], v, 1e-3*v)
+			expect.Near(t, d.Solver+"'s refinement", d.Refinement[i], v/refined[s].Vars()[i]-1, 1e-3)
+			expect.Near(t, d.Solver+"'s disagreement", d.Disagreement[i], v/reference-1, 1e-3)
 		}
 	}
 }
@@ -73,12 +74,12 @@ func TestDiagnoseReportsAVectorsWorstCoordinate(t *testing.T) {
 	if !vector.Sampled || len(vector.Error) != 1 {
 		t.Fatalf("got %+v, want one sampled entry", vector)
 	}
-	near(t, "the variance", vector.Var[0], scalar.Var[0], 0.08*scalar.Var[0])
+	expect.Near(t, "the variance", vector.Var[0], scalar.Var[0], 0.08*scalar.Var[0])
 	// Independent noise on the two grids would leave a standard error of 0.03.
-	near(t, "the refinement", vector.Refinement[0], scalar.Refinement[0], 0.012)
-	near(t, "the disagreement", vector.Disagreement[0], scalar.Disagreement[0], 0.025)
+	expect.Near(t, "the refinement", vector.Refinement[0], scalar.Refinement[0], 0.012)
+	expect.Near(t, "the disagreement", vector.Disagreement[0], scalar.Disagreement[0], 0.025)
 	// The drift compares two unrelated samples, and this narrow law doubles its noise of 0.03.
-	near(t, "the error", vector.Error[0], scalar.Error[0], 0.15)
+	expect.Near(t, "the error", vector.Error[0], scalar.Error[0], 0.15)
 }
 
 func TestDiagnoseRefuses(t *testing.T) {

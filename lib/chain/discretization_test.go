@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/integrate/quad"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/varpath/varpath/internal/expect"
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/oracle"
@@ -22,12 +23,12 @@ func TestOracleBoundsOnStandardNormalDataHaveClosedForms(t *testing.T) {
 	// The score is −y, so both integrands are 2 − 2·e^(−u/2), and EM's variance nears 1/(1 − h/4) geometrically.
 	change, settled := steps*(2*h-4*(1-math.Exp(-h/2))), 1/(1-h/4)
 	v := settled + (1-settled)*math.Pow(1-h/2, 2*steps)
-	near(t, "Start", e.Start, 0, 1e-15)
-	near(t, "StartBound", e.StartBound, (math.Exp(-horizon)-math.Log(1-math.Exp(-horizon)))/2, 1e-12)
-	near(t, "ScoreChange", e.ScoreChange, change, 1e-12)
-	near(t, "StateChange", e.StateChange, change, 1e-12)
-	near(t, "Bound", e.Bound, 2*change, 1e-12)
-	near(t, "KL", e.KL, (1/v-1+math.Log(v))/2, 1e-12)
+	expect.Near(t, "Start", e.Start, 0, 1e-15)
+	expect.Near(t, "StartBound", e.StartBound, (math.Exp(-horizon)-math.Log(1-math.Exp(-horizon)))/2, 1e-12)
+	expect.Near(t, "ScoreChange", e.ScoreChange, change, 1e-12)
+	expect.Near(t, "StateChange", e.StateChange, change, 1e-12)
+	expect.Near(t, "Bound", e.Bound, 2*change, 1e-12)
+	expect.Near(t, "KL", e.KL, (1/v-1+math.Log(v))/2, 1e-12)
 }
 
 func TestOracleBoundsMatchQuadratureOfTheirDefinitions(t *testing.T) {
@@ -56,12 +57,12 @@ func TestOracleBoundsMatchQuadratureOfTheirDefinitions(t *testing.T) {
 	for s, method := range p.Solvers {
 		e := must(chain.OracleBounds(data, method, grid))
 		q := distuv.Normal{Mu: chains[s].Means()[0], Sigma: math.Sqrt(chains[s].Vars()[0])}
-		near(t, method.Name+" Start", e.Start, distuv.KullbackLeibler{}.DistNormal(normalAt(2), distuv.UnitNormal), 1e-12)
-		near(t, method.Name+" StartBound", e.StartBound, math.Log(1/ou.NoiseVar(2))/2+math.Exp(-2)*2.29/2, 1e-12)
-		near(t, method.Name+" KL", e.KL, distuv.KullbackLeibler{}.DistNormal(normalAt(grid[0]), q), 1e-6)
-		near(t, method.Name+" ScoreChange", e.ScoreChange, scoreChange, 1e-9)
-		near(t, method.Name+" StateChange", e.StateChange, stateChange[method.Name], 1e-9)
-		near(t, method.Name+" Sigma", e.Sigma, terms[s].Sigma, 1e-9)
+		expect.Near(t, method.Name+" Start", e.Start, distuv.KullbackLeibler{}.DistNormal(normalAt(2), distuv.UnitNormal), 1e-12)
+		expect.Near(t, method.Name+" StartBound", e.StartBound, math.Log(1/ou.NoiseVar(2))/2+math.Exp(-2)*2.29/2, 1e-12)
+		expect.Near(t, method.Name+" KL", e.KL, distuv.KullbackLeibler{}.DistNormal(normalAt(grid[0]), q), 1e-6)
+		expect.Near(t, method.Name+" ScoreChange", e.ScoreChange, scoreChange, 1e-9)
+		expect.Near(t, method.Name+" StateChange", e.StateChange, stateChange[method.Name], 1e-9)
+		expect.Near(t, method.Name+" Sigma", e.Sigma, terms[s].Sigma, 1e-9)
 	}
 }
 

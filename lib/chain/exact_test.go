@@ -10,6 +10,7 @@ import (
 
 	"github.com/gomlx/gomlx/pkg/core/graph"
 
+	"github.com/varpath/varpath/internal/expect"
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/mechanism"
@@ -23,13 +24,6 @@ func must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
-}
-
-func near(t *testing.T, what string, got, want, tolerance float64) {
-	t.Helper()
-	if !(math.Abs(got-want) <= tolerance) {
-		t.Errorf("%s = %.9g, want %.9g ± %.2g", what, got, want, tolerance)
-	}
 }
 
 var unit = dataset.Identity(1)
@@ -74,7 +68,7 @@ func TestExactMatchesReferenceValues(t *testing.T) {
 				"m_oracle": exact.Mean[0], "v_oracle": exact.Var[0], "m_learned": learned.Mean[0], "v_learned": learned.Var[0],
 				"c_trans": d.Contribution.Transport[0], "c_rem": d.Contribution.Remainder[0], "bound": d.Bound.Total,
 			} {
-				near(t, column, got, want[column], 1e-4*math.Abs(want[column])+1e-6)
+				expect.Near(t, column, got, want[column], 1e-4*math.Abs(want[column])+1e-6)
 			}
 		})
 	}

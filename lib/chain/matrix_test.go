@@ -9,6 +9,7 @@ import (
 	"github.com/gomlx/gomlx/pkg/core/graph"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/varpath/varpath/internal/expect"
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/mechanism"
 	"github.com/varpath/varpath/lib/oracle"
@@ -24,7 +25,7 @@ func nearMatrix(t *testing.T, what string, got [][]float64, want mat.Matrix, tol
 	t.Helper()
 	for i, row := range got {
 		for j, v := range row {
-			near(t, fmt.Sprintf("%s[%d][%d]", what, i, j), v, want.At(i, j), tolerance)
+			expect.Near(t, fmt.Sprintf("%s[%d][%d]", what, i, j), v, want.At(i, j), tolerance)
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/gomlx/gomlx/pkg/core/graph"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/varpath/varpath/internal/expect"
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/oracle"
@@ -46,12 +47,12 @@ func (r rough) check(t *testing.T) (refused bool) {
 	for s, direct := range must(chain.MonteCarlo(t.Context(), p, noise)) {
 		name, want := fmt.Sprintf("%+v, %s: ", r, direct.Solver), direct.Paths[0]
 		// A rough score makes the chain chaotic, so the two samplers share only part of their noise.
-		near(t, name+"Sample's variance", fast[s].Vars()[0], want.Var[0], 0.002+2*want.VarErr[0])
-		near(t, name+"Sample's mean", fast[s].Means()[0], want.Mean[0], 0.002+2*want.MeanErr[0])
+		expect.Near(t, name+"Sample's variance", fast[s].Vars()[0], want.Var[0], 0.002+2*want.VarErr[0])
+		expect.Near(t, name+"Sample's mean", fast[s].Means()[0], want.Mean[0], 0.002+2*want.MeanErr[0])
 		if err == nil {
 			got := exact[s].Paths[0]
-			near(t, name+"Exact's variance", got.Var[0], want.Var[0], 4*want.VarErr[0]+got.VarErr[0])
-			near(t, name+"Exact's mean", got.Mean[0], want.Mean[0], 4*want.MeanErr[0]+got.MeanErr[0])
+			expect.Near(t, name+"Exact's variance", got.Var[0], want.Var[0], 4*want.VarErr[0]+got.VarErr[0])
+			expect.Near(t, name+"Exact's mean", got.Mean[0], want.Mean[0], 4*want.MeanErr[0]+got.MeanErr[0])
 		}
 	}
 	return err != nil
@@ -94,7 +95,7 @@ func TestABumpIsFoundAtEveryOneOfManyInputs(t *testing.T) {
 	fast := must(chain.Sample(t.Context(), p, noise))[0].Vars()
 	noise.Direct = true
 	for i, want := range must(chain.Sample(t.Context(), p, noise))[0].Vars() {
-		near(t, fmt.Sprint("the variance at input ", i), fast[i], want, 1e-9)
+		expect.Near(t, fmt.Sprint("the variance at input ", i), fast[i], want, 1e-9)
 	}
 }
 
@@ -127,7 +128,7 @@ func TestPFODEBetweenTwoModes(t *testing.T) {
 			add(z, z+0.125, end(z), end(z+0.125))
 		}
 		path := result.Paths[i]
-		near(t, fmt.Sprint("the variance at x = ", x), path.Var[0], second/total-first*first/total/total, path.VarErr[0])
+		expect.Near(t, fmt.Sprint("the variance at x = ", x), path.Var[0], second/total-first*first/total/total, path.VarErr[0])
 		// The density in the valley is that of the start which ends there, over the map's slope.
 		valley, low, high := (law[0].Mean[0]+law[1].Mean[0])/2, -7.0, 7.0
 		for high-low > 1e-11 {
@@ -138,7 +139,7 @@ func TestPFODEBetweenTwoModes(t *testing.T) {
 			}
 		}
 		want := distuv.UnitNormal.Prob(low) * (high - low) / (end(high) - end(low))
-		near(t, fmt.Sprint("log₁₀ of the density between the modes at x = ", x), math.Log10(result.Final[i].Density(valley)),
+		expect.Near(t, fmt.Sprint("log₁₀ of the density between the modes at x = ", x), math.Log10(result.Final[i].Density(valley)),
 			math.Log10(want), 0.4)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/varpath/varpath/internal/backend"
+	"github.com/varpath/varpath/internal/expect"
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/dataset"
 	"github.com/varpath/varpath/lib/mechanism"
@@ -55,8 +56,8 @@ func TestTheTableMatchesDirectSampling(t *testing.T) {
 	fast := must(chain.Sample(t.Context(), trained(), chain.Sampling{Samples: 200, Seed: 1}))
 	for s, direct := range must(chain.Sample(t.Context(), trained(), chain.Sampling{Samples: 200, Seed: 1, Direct: true})) {
 		for i, v := range direct.Vars() {
-			near(t, direct.Solver+"'s mean", fast[s].Means()[i], direct.Means()[i], 0.005*math.Sqrt(v))
-			near(t, direct.Solver+"'s variance", fast[s].Vars()[i], v, 0.01*v)
+			expect.Near(t, direct.Solver+"'s mean", fast[s].Means()[i], direct.Means()[i], 0.005*math.Sqrt(v))
+			expect.Near(t, direct.Solver+"'s variance", fast[s].Vars()[i], v, 0.01*v)
 		}
 	}
 }
@@ -71,12 +72,12 @@ func TestExactMatchesAMillionDirectSamples(t *testing.T) {
 	for s, result := range must(chain.Exact(t.Context(), p, chain.Quadrature{})) {
 		exact, estimate := result.Paths[0], sampled[s].Paths[0]
 		for k, residual := range varResidual(exact) {
-			near(t, result.Solver+"'s mean", exact.Mean[k], estimate.Mean[k], 4*estimate.MeanErr[k])
-			near(t, result.Solver+"'s variance", exact.Var[k], estimate.Var[k], 4*estimate.VarErr[k])
-			near(t, result.Solver+"'s residual", residual, 0, 1e-5*exact.Var[k])
-			near(t, result.Solver+"'s mean recursion", must(exact.PredictedMean())[k], exact.Mean[k], 1e-6)
-			near(t, result.Solver+"'s Var(s)", exact.ScoreVar[k], estimate.ScoreVar[k], 0.02*exact.ScoreVar[k])
-			near(t, result.Solver+"'s Cov(Y, s)", exact.ScoreCov[k], estimate.ScoreCov[k], 0.02*math.Abs(exact.ScoreCov[k]))
+			expect.Near(t, result.Solver+"'s mean", exact.Mean[k], estimate.Mean[k], 4*estimate.MeanErr[k])
+			expect.Near(t, result.Solver+"'s variance", exact.Var[k], estimate.Var[k], 4*estimate.VarErr[k])
+			expect.Near(t, result.Solver+"'s residual", residual, 0, 1e-5*exact.Var[k])
+			expect.Near(t, result.Solver+"'s mean recursion", must(exact.PredictedMean())[k], exact.Mean[k], 1e-6)
+			expect.Near(t, result.Solver+"'s Var(s)", exact.ScoreVar[k], estimate.ScoreVar[k], 0.02*exact.ScoreVar[k])
+			expect.Near(t, result.Solver+"'s Cov(Y, s)", exact.ScoreCov[k], estimate.ScoreCov[k], 0.02*math.Abs(exact.ScoreCov[k]))
 		}
 	}
 }
@@ -100,7 +101,7 @@ func TestSampledOracleBiasIsTheExactBiasPlusTheFloor(t *testing.T) {
 			excess[i] = sampledBias*sampledBias - exactBias*exactBias
 		}
 		mean, sd := stat.MeanStdDev(excess, nil)
-		near(t, result.Solver+"'s excess", mean, must(mechanism.MonteCarloFloor(exactVars, repetitions, samples)),
+		expect.Near(t, result.Solver+"'s excess", mean, must(mechanism.MonteCarloFloor(exactVars, repetitions, samples)),
 			4*sd/math.Sqrt(float64(len(excess))))
 	}
 }
@@ -111,8 +112,8 @@ func TestNoiseIsCommonOrIndependent(t *testing.T) {
 	correlation := func(other chain.Sampling) float64 {
 		return stat.Correlation(first.Samples[0], must(chain.Sample(t.Context(), wavy(p, 0.05, 1), other))[0].Samples[0], nil)
 	}
-	near(t, "the correlation with common noise", correlation(settings), 1, 0.01)
-	near(t, "the correlation with independent noise", correlation(settings.Independent()), 0, 4/math.Sqrt(2_000))
+	expect.Near(t, "the correlation with common noise", correlation(settings), 1, 0.01)
+	expect.Near(t, "the correlation with independent noise", correlation(settings.Independent()), 0, 4/math.Sqrt(2_000))
 	if path := first.Trajectories[0]; len(path) != 17 || !slices.Equal(path[0], first.Samples[0]) {
 		t.Error("the trajectories do not end in the samples")
 	}
@@ -172,7 +173,7 @@ func TestSharedTablesFollowAScoreThatIsRoughInX(t *testing.T) {
 		fast := must(chain.Sample(t.Context(), p, chain.Sampling{Samples: 20, Seed: 1}))
 		for s, direct := range must(chain.Sample(t.Context(), p, chain.Sampling{Samples: 20, Seed: 1, Direct: true})) {
 			for i, mean := range direct.Means() {
-				near(t, fmt.Sprintf("%s, %s, x = %.4f", name, direct.Solver, p.Inputs[i][0]), fast[s].Means()[i], mean, 0.005)
+				expect.Near(t, fmt.Sprintf("%s, %s, x = %.4f", name, direct.Solver, p.Inputs[i][0]), fast[s].Means()[i], mean, 0.005)
 			}
 		}
 	}
@@ -185,7 +186,7 @@ func TestFarSamplesMatchDirectSampling(t *testing.T) {
 	for s, direct := range must(chain.Sample(t.Context(), p, chain.Sampling{Samples: 50, Seed: 1, Direct: true})) {
 		for i, samples := range direct.Samples {
 			for j, y := range samples {
-				near(t, direct.Solver+"'s sample", fast[s].Samples[i][j], y, 1e-9)
+				expect.Near(t, direct.Solver+"'s sample", fast[s].Samples[i][j], y, 1e-9)
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/varpath/varpath/internal/backend"
+	"github.com/varpath/varpath/internal/expect"
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/ou"
@@ -58,11 +59,11 @@ func TestOracleChainsMatchTheClosedForm(t *testing.T) {
 	tabled := must(chain.Sample(t.Context(), p, chain.Sampling{Samples: samples, Seed: 2}))
 	for s, method := range p.Solvers {
 		m, v := closedForm(method.Name, p.Grid, mean, variance)
-		near(t, method.Name+"'s exact mean", exact[s].Means()[0], m, 1e-8)
-		near(t, method.Name+"'s exact variance", exact[s].Vars()[0], v, 1e-8)
+		expect.Near(t, method.Name+"'s exact mean", exact[s].Means()[0], m, 1e-8)
+		expect.Near(t, method.Name+"'s exact variance", exact[s].Vars()[0], v, 1e-8)
 		for _, sampled := range []chain.Result{direct[s], tabled[s]} {
-			near(t, method.Name+"'s sampled mean", sampled.Means()[0], m, 4*math.Sqrt(v/samples))
-			near(t, method.Name+"'s sampled variance", sampled.Vars()[0], v, 4*v*math.Sqrt(2.0/samples))
+			expect.Near(t, method.Name+"'s sampled mean", sampled.Means()[0], m, 4*math.Sqrt(v/samples))
+			expect.Near(t, method.Name+"'s sampled variance", sampled.Vars()[0], v, 4*v*math.Sqrt(2.0/samples))
 		}
 	}
 }
@@ -84,13 +85,13 @@ func TestMomentsConvergeAtTheDeclaredOrders(t *testing.T) {
 	coarse, fine := run(100), run(200)
 	for s, method := range solvers {
 		if method.Name == solver.EM.Name || method.Name == solver.PFODE.Name {
-			near(t, method.Name+"'s order in the mean", math.Log2((coarse[s].Means()[0]-m)/(fine[s].Means()[0]-m)),
+			expect.Near(t, method.Name+"'s order in the mean", math.Log2((coarse[s].Means()[0]-m)/(fine[s].Means()[0]-m)),
 				float64(method.Order), 0.1)
 		} else {
 			// The score is zero at the mean, and the exponential solvers integrate the rest exactly.
-			near(t, method.Name+"'s mean", coarse[s].Means()[0], m, 1e-9)
+			expect.Near(t, method.Name+"'s mean", coarse[s].Means()[0], m, 1e-9)
 		}
-		near(t, method.Name+"'s order in the variance", math.Log2((coarse[s].Vars()[0]-v)/(fine[s].Vars()[0]-v)),
+		expect.Near(t, method.Name+"'s order in the variance", math.Log2((coarse[s].Vars()[0]-v)/(fine[s].Vars()[0]-v)),
 			float64(method.Order), 0.1)
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/varpath/varpath/internal/expect"
 	"github.com/varpath/varpath/internal/seed"
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/dataset"
@@ -35,12 +36,12 @@ func TestTypicalSetsOfAGaussianHaveClosedForms(t *testing.T) {
 		chain.TypicalSet{Eta: wide, NoiseRisk: risk}, chain.TypicalSet{Eta: narrow, NoiseRisk: risk}))
 	radius := math.Sqrt(2 * math.Log(6/risk))
 	quiet := math.Pow(2*distuv.UnitNormal.CDF(radius)-1, 3)
-	near(t, "EtaSum", got[0].EtaSum, sum, 1e-12)
-	near(t, "Radius", got[0].Radius, radius, 1e-12)
-	near(t, "Noise", got[0].Noise, quiet, 4*math.Sqrt(quiet*(1-quiet)/samples))
-	near(t, "Transport", got[0].Transport, 1, 0)
-	near(t, "Both", got[0].Both, got[0].Noise, 0)
-	near(t, "Bound", got[0].Bound, 1-risk, 1e-12)
+	expect.Near(t, "EtaSum", got[0].EtaSum, sum, 1e-12)
+	expect.Near(t, "Radius", got[0].Radius, radius, 1e-12)
+	expect.Near(t, "Noise", got[0].Noise, quiet, 4*math.Sqrt(quiet*(1-quiet)/samples))
+	expect.Near(t, "Transport", got[0].Transport, 1, 0)
+	expect.Near(t, "Both", got[0].Both, got[0].Noise, 0)
+	expect.Near(t, "Bound", got[0].Bound, 1-risk, 1e-12)
 	if got[1].Transport != 0 || got[1].Both != 0 || got[1].Bound != 0 {
 		t.Errorf("with one limit just too low: %+v", got[1])
 	}
@@ -64,7 +65,7 @@ func TestTypicalFollowsTheTrajectoriesOfAlgorithm1(t *testing.T) {
 	}
 	p := chain.Problem{Score: oracle.Bimodal.Score(unit), Solvers: []solver.Solver{solver.ExpInt}, Grid: grid, Inputs: dataset.Rows(x)}
 	set := chain.TypicalSet{Eta: slices.Repeat([]float64{eta}, len(grid)), NoiseRisk: 0.05}
-	near(t, "Transport", must(chain.Typical(t.Context(), p, samples, 7, set))[0].Transport, inside/samples, 0)
+	expect.Near(t, "Transport", must(chain.Typical(t.Context(), p, samples, 7, set))[0].Transport, inside/samples, 0)
 }
 
 func TestTypicalNamesWhatItRefuses(t *testing.T) {
