@@ -18,6 +18,7 @@ const (
 	Predict
 	Fingerprint
 	Run
+	Thinning
 )
 
 // Source returns the stream for a purpose at position (i, j), such as an input and a sample.

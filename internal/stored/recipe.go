@@ -20,6 +20,7 @@ type Recipe struct {
 	EMA               float64
 	KeepBest          bool
 	Seed              uint64
+	Thinning          int `json:",omitempty"`
 }
 
 // Objective is a scorenet.Objective.

@@ -95,12 +95,17 @@ func (l layers) meanTrunk(h *graph.Node, masks int) *graph.Node {
 	return graph.ReduceMean(graph.Reshape(l.trunk(engine.RepeatRows(h, masks), tiled), rows, masks, -1), 1)
 }
 
-// train returns the output for a batch in which each row of x goes with Times rows of logNoise and y.
+// train returns the output for a batch in which each row of x goes with equally many rows of logNoise and y.
 func (l layers) train(logNoise, y, x, dropoutSeeds *graph.Node) *graph.Node {
 	ht, hx := l.encodeTime(logNoise), l.encode(xEncoder, x)
-	repeat := func(perExample *graph.Node) *graph.Node { return engine.RepeatRows(perExample, l.recipe.Times) }
+	repeat := func(perExample *graph.Node) *graph.Node { return repeatFor(y, perExample) }
 	sum := graph.Add(
 		graph.Add(l.block(tBlock, ht), repeat(l.inputBlock(hx))),
 		graph.Add(l.block(yBlock, l.encode(yEncoder, y)), l.block(productBlock, graph.Mul(ht, repeat(hx)))))
 	return l.trunk(sum, dropoutSeeds)
+}
+
+// repeatFor repeats each example's row for all of its noised responses.
+func repeatFor(y, perExample *graph.Node) *graph.Node {
+	return engine.RepeatRows(perExample, y.Shape().Dim(0)/perExample.Shape().Dim(0))
 }

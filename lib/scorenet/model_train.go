@@ -9,7 +9,6 @@ import (
 	mlcontext "github.com/gomlx/gomlx/pkg/ml/context"
 	"github.com/gomlx/gomlx/pkg/ml/train"
 
-	"github.com/varpath/varpath/internal/engine"
 	"github.com/varpath/varpath/lib/dataset"
 )
 
@@ -44,7 +43,7 @@ func (c *Custom) learner() learner {
 		for v := range ctx.IterVariables() {
 			bound[v] = v.ValueGraph(g)
 		}
-		loss := squaredError(batch, c.call(ctx, batch[times], batch[noisyResponses], engine.RepeatRows(batch[inputs], c.Recipe.Times)))
+		loss := squaredError(batch, c.call(ctx, batch[times], batch[noisyResponses], repeatFor(batch[noisyResponses], batch[inputs])))
 		for v := range ctx.IterVariables() {
 			if v.InUseByGraph(g) && bound[v] != v.ValueGraph(g) && v.Name() != mlcontext.RNGStateVariableName {
 				panic(fmt.Sprintf("the model changes or makes the variable %q while it trains, as batch normalization does: "+

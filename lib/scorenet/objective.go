@@ -33,8 +33,11 @@ func (w Weight) At(t float64) float64 {
 	if !(t > 0) {
 		misuse.Check(fmt.Errorf("a weight needs a positive time, not %g", t))
 	}
-	return math.Pow(ou.Decay(t), 2*w.Signal) * math.Pow(ou.NoiseSD(t), 2*w.Noise)
+	return w.at(t, math.Log(ou.NoiseSD(t)))
 }
+
+// at takes log ϑ_t as well, which training has at hand. The signal's a_t² is e^(−t).
+func (w Weight) at(t, logNoise float64) float64 { return math.Exp(2*w.Noise*logNoise - w.Signal*t) }
 
 func (o Objective) validate() error {
 	if w := o.Weight; !(math.Abs(w.Signal) <= 4 && math.Abs(w.Noise) <= 4) {
@@ -52,14 +55,15 @@ func (r Recipe) TrainingTime(u float64) float64 {
 }
 
 // noiseLevel is one training time, at which Y_t = decay·Y₀ + noiseSD·Z and the head's target is ofData·Y₀ + ofNoise·Z.
-type noiseLevel struct{ t, decay, noiseSD, ofData, ofNoise, weight float64 }
+type noiseLevel struct{ t, decay, noiseSD, logNoise, ofData, ofNoise, weight float64 }
 
 // drawTime turns a uniform number into a training time.
 func (r Recipe) drawTime(u float64) (level noiseLevel) {
 	level.t = r.Objective.Times.quantile(u, r.Delta, r.Horizon)
 	level.decay = ou.Decay(level.t)
 	level.noiseSD = ou.NoiseSD(level.t)
+	level.logNoise = math.Log(level.noiseSD)
 	level.ofData, level.ofNoise, _ = r.Objective.Head.Target(level.decay, level.noiseSD) // Validate has seen the head
-	level.weight = r.Objective.Weight.At(level.t)
+	level.weight = r.Objective.Weight.at(level.t, level.logNoise)
 	return level
 }

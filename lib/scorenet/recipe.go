@@ -37,6 +37,10 @@ type Recipe struct {
 	Delta, Horizon float64
 	// Times is the number of diffusion times drawn for each example.
 	Times int
+	// Thinning, if it is above 1, saves work where the objective gives most times almost no weight. All of a batch is drawn,
+	// but the network sees only one noised example in Thinning: the heavy ones, and a reweighted sample of the light ones.
+	// The gradient stays unbiased. A value that would add more than 1% to the weights' mean square is refused.
+	Thinning int
 
 	// Steps is the number of updates, and Batch the number of examples in each.
 	Steps, Batch int
@@ -158,7 +162,10 @@ func (r Recipe) validateTraining() error {
 	if r.Times < 1 || r.Times > 512 {
 		return fmt.Errorf("the setting Times = %d must be from 1 to 512", r.Times)
 	}
-	return cmp.Or(ou.CheckInterval(r.Delta, r.Horizon), r.Objective.validate(), r.settings().Validate())
+	if err := cmp.Or(ou.CheckInterval(r.Delta, r.Horizon), r.Objective.validate(), r.settings().Validate()); err != nil {
+		return err
+	}
+	return r.validateThinning()
 }
 
 func (r Recipe) settings() engine.Settings {

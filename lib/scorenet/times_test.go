@@ -50,7 +50,7 @@ func TestABatchHasItsRecipesTimesAndWeightsWhateverTheHead(t *testing.T) {
 	column := func(recipe Recipe, position int) []float32 {
 		l := learner{recipe: recipe, xScale: data.XScale, yScale: data.YScale}
 		batch := l.noised(data.Train, []int{0, 1, 2}, func(i int) *rand.Rand { return rand.New(rand.NewPCG(uint64(i), 1)) })
-		return tensors.MustCopyFlatData[float32](batch[position])
+		return tensors.MustCopyFlatData[float32](batch.tensors()[position])
 	}
 	recipe := Standard()
 	recipe.Objective.Times, recipe.Objective.Weight = EvenInLogNoise, SNRWeight(0.5)

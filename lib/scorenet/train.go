@@ -61,53 +61,6 @@ type learner struct {
 	loss           func(weights, batch []*graph.Node, training bool) *graph.Node
 }
 
-// Positions of a batch's tensors.
-const (
-	inputs = iota
-	logNoises
-	noisyResponses
-	targets
-	lossWeights
-	dropoutSeeds
-	times
-)
-
-// noised runs the forward process on some examples, Times times each, and returns the batch.
-func (l learner) noised(set dataset.Set, examples []int, stream func(i int) *rand.Rand) []*tensors.Tensor {
-	rows, dim := len(examples)*l.recipe.Times, len(l.yScale.Mean)
-	column := func(width int) []float32 { return make([]float32, 0, rows*width) }
-	t, logNoise, weight := column(1), column(1), column(1)
-	noisy, target := column(dim), column(dim)
-	x := make([]float32, 0, len(examples)*len(l.xScale.Mean))
-	seeds := make([]uint32, 0, rows)
-	for i, example := range examples {
-		random := stream(i)
-		response := l.yScale.Standardize(set.Y[example])
-		x = engine.AppendFloats(x, l.xScale.Standardize(set.X[example]))
-		for range l.recipe.Times {
-			level := l.recipe.drawTime(random.Float64())
-			t = append(t, float32(level.t))
-			logNoise = append(logNoise, float32(math.Log(level.noiseSD)))
-			weight = append(weight, float32(level.weight))
-			seeds = append(seeds, random.Uint32())
-			for _, y0 := range response {
-				z := random.NormFloat64()
-				noisy = append(noisy, float32(level.decay*y0+level.noiseSD*z))
-				target = append(target, float32(level.ofData*y0+level.ofNoise*z))
-			}
-		}
-	}
-	return []*tensors.Tensor{
-		inputs:         engine.Matrix(x, len(examples)),
-		logNoises:      engine.Matrix(logNoise, rows),
-		noisyResponses: engine.Matrix(noisy, rows),
-		targets:        engine.Matrix(target, rows),
-		lossWeights:    engine.Matrix(weight, rows),
-		dropoutSeeds:   engine.Matrix(seeds, rows),
-		times:          engine.Matrix(t, rows),
-	}
-}
-
 func squaredError(batch []*graph.Node, output *graph.Node) *graph.Node {
 	return graph.ReduceAllMean(graph.Mul(batch[lossWeights], graph.Square(graph.Sub(output, batch[targets]))))
 }
@@ -126,9 +79,9 @@ func (l learner) fit(ctx context.Context, data dataset.Splits, start engine.Weig
 		Layout:   l.layout,
 		Start:    start,
 		Examples: data.Train.Len(),
-		Shard:    max(1, shardRows/l.recipe.Times),
+		Shard:    max(1, shardRows*max(1, l.recipe.Thinning)/l.recipe.Times),
 		Inputs: func(examples []int, first int) []*tensors.Tensor {
-			return l.noised(data.Train, examples, func(i int) *rand.Rand { return seed.New(l.recipe.Seed, seed.Example, first+i, 0) })
+			return l.trainingBatch(data.Train, examples, first).tensors()
 		},
 		Loss: func(weights, batch []*graph.Node) *graph.Node { return l.loss(weights, batch, true) },
 	}
@@ -185,7 +138,7 @@ func (l learner) meanLoss(ctx context.Context, program *engine.Program, flat eng
 			examples[i] = first + i
 		}
 		batch := l.noised(set, examples, func(i int) *rand.Rand { return seed.New(0, seed.Validation, first+i, 0) })
-		outputs, err := program.Run([]*tensors.Tensor{weights}, batch...)
+		outputs, err := program.Run([]*tensors.Tensor{weights}, batch.tensors()...)
 		if err != nil {
 			return 0, err
 		}

@@ -27,6 +27,8 @@ type Reading struct {
 	Small bool
 	// Batch, if it is set, is the number of examples in each of that network's updates.
 	Batch int
+	// Thinning is that of the recipes at the paper's budget. It saves time, and is no part of what the reading assumes.
+	Thinning int
 }
 
 // Under returns the budget under a reading. It makes the study's two recipes anew, so edit those afterwards.
@@ -41,6 +43,10 @@ func (b Budget) Under(r Reading) Budget {
 	}
 	b.Network = r.apply(b.Network, scorenet.Gamma)
 	b.XsinxNetwork = r.apply(b.XsinxNetwork, xsinxGamma)
+	if b.Name == "paper" {
+		b.Network.Thinning = r.Thinning
+		b.XsinxNetwork.Thinning = r.Thinning
+	}
 	b.Reading = r.Name
 	b.ReadingSeed = r.Seed
 	b.Schedule = r.Schedule

@@ -21,10 +21,10 @@ var (
 	// networks were trained, as a prediction of the paper's tables, and must not be changed.
 	SNR = Reading{
 		Name: "snr", Times: scorenet.EvenInTime, TrainedTo: 20, Weight: scorenet.SNRWeight, DropoutAt: scorenet.AfterLast,
-		Schedule: ou.Schedule{Horizon: 20}, FixedSplits: true, Seed: 1 << 32,
+		Schedule: ou.Schedule{Horizon: 20}, FixedSplits: true, Seed: 1 << 32, Thinning: 8,
 	}
 	// snrControl is SNR with the weight ϑ^(2γ) on the score's error. It shows whether the weight is needed.
-	snrControl = SNR.with("-control", func(r *Reading) { r.Weight = scorenet.ScoreWeight })
+	snrControl = SNR.with("-control", func(r *Reading) { r.Weight, r.Thinning = scorenet.ScoreWeight, 0 })
 )
 
 // Readings returns Dropout, and then the search's candidates in the order in which they were listed.
