@@ -79,3 +79,7 @@ create_env() {
     die "$conda could not install the packages: check the network and the free disk space, then run this again."
   touch "$prefix/.ready"
 }
+
+# The XLA plugin that we build is built again when its sources change.
+plugin_sources() { sed "" "$(dirname "${BASH_SOURCE[0]}")"/plugin/* | cksum; }
+plugin_is_current() { [[ $(sed "" "$cache/xla/pjrt_c_api_cpu_plugin.so.sources" 2>/dev/null) == "$(plugin_sources)" ]]; }

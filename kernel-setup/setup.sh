@@ -47,7 +47,11 @@ must_build_plugin() {
 
 # Without XLA everything still works, slowly, and says so; so a failure here does not stop set-up.
 install_xla() {
-  [[ ${GOMLX_BACKEND:-xla} == xla* && ! -e $cache/xla/pjrt_c_api_cpu_plugin.so ]] || return 0
+  [[ ${GOMLX_BACKEND:-xla} == xla* ]] || return 0
+  if [[ -e $cache/xla/pjrt_c_api_cpu_plugin.so ]]; then
+    plugin_is_current || "$setup_dir/xla.sh" >&2 || say "The XLA plugin could not be brought up to date. The old one still works."
+    return 0
+  fi
   local install=("$setup_dir/xla.sh")
   # "varpath setup" can judge any machine, but only after minutes of compiling, which the usual one need not wait for.
   if ! must_build_plugin; then

@@ -39,7 +39,7 @@ compile() {
 }
 
 build() {
-  if [[ -e $plugin ]]; then
+  if [[ -e $plugin ]] && plugin_is_current; then
     # Another set-up finished it while this one waited for the lock.
     [[ -n $replace ]] || return 0
     # The libraries may be what is damaged, so they are installed again too.
@@ -58,10 +58,11 @@ build() {
     -Wl,--exclude-libs,ALL -Wl,--as-needed -Wl,-rpath,\$ORIGIN/tensorflow/lib \
     -L"$prefix/lib" -ltensorflow_cc -ltensorflow_framework -lprotobuf -ldl "$prefix"/lib/libabsl_*.so
   mv "$work/plugin.so" "$plugin"
+  plugin_sources >"$plugin.sources"
   rm -rf "$work"
 }
 
 need_compiler "${cxx[0]}"
 replace=
-[[ ! -e $plugin ]] || replace=1
+if [[ -e $plugin ]] && plugin_is_current; then replace=1; fi
 locked xla build

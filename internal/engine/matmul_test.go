@@ -37,7 +37,7 @@ func randomMatrix(rows, cols int) (*tensors.Tensor, *mat.Dense) {
 
 // The plugin has a product of its own. These shapes reach its whole and partial tiles, and its blocks in depth.
 func TestProductsMatchGonum(t *testing.T) {
-	for _, size := range [][3]int{{96, 128, 128}, {77, 301, 45}, {513, 40, 130}, {51, 600, 17}} {
+	for _, size := range [][3]int{{96, 128, 128}, {77, 301, 45}, {513, 40, 130}, {51, 600, 17}, {301, 160, 192}} {
 		rows, depth, cols := size[0], size[1], size[2]
 		x, xs := randomMatrix(rows, depth)
 		w, ws := randomMatrix(depth, cols)

@@ -1,12 +1,17 @@
 // The settings of the plugin's CPU client.
 #pragma once
 
+#include <malloc.h>
+
 #include "xla/pjrt/plugin/xla_cpu/cpu_client_options.h"
 #include "xla/xla.pb.h"
 
 // As shipped, XLA hands every call, and every operation in it, to a pool of threads. The library gives
 // each core a call of its own, so a call is best compiled as one function and run on the caller's thread.
 inline void RunOnCallersThread(xla::CpuClientOptions& options) {
+  // Each call allocates and frees megabytes. Left to itself, the C library hands them back to the system, and faults them in again.
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
   options.cpu_device_count = 1;
   options.asynchronous = false;
   options.customize_hlo_module_config = [](xla::HloModuleConfig& config) {
