@@ -89,13 +89,14 @@ func (v visitor) open(hash string) {
 	v.settle()
 }
 
-// jump changes the address of the open page.
+// jump changes the address of the open page, at the worst moment: just before the page writes its own.
 func (v visitor) jump(hash string) {
 	v.t.Helper()
 	v.MustEval(`(hash) => new Promise((done) => {
 		history.replaceState(null, "", "#elsewhere");
 		addEventListener("hashchange", () => done(), {once: true});
 		location.hash = hash;
+		writeAddress();
 	})`, hash)
 	v.settle()
 }

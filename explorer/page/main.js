@@ -81,11 +81,12 @@ function writeAddress() {
   history.replaceState(null, "", addressOf(state));
 }
 
-function readAddress() {
+/** @param {string} hash */
+function readAddress(hash) {
   pause();
   forgetShadings();
   try {
-    change(stateOf(location.hash));
+    change(stateOf(hash));
   } catch (error) {
     change(opening(1));
     tell(`The address could not be read: ${/** @type {Error} */ (error).message}. This is the first view.`);
@@ -318,7 +319,8 @@ function listen() {
   followPointer(canvas("plane"), 0);
   followPointer(canvas("map"), BARS);
   followKeys(canvas("plane"));
-  addEventListener("hashchange", readAddress);
+  // A pending writeAddress may replace the visitor's address before this event arrives, so the event's own is read.
+  addEventListener("hashchange", (event) => readAddress(new URL(event.newURL).hash));
   matchMedia("(prefers-color-scheme: dark)").onchange = () => {
     forgetShadings();
     redraw();
@@ -328,4 +330,4 @@ function listen() {
 
 build();
 listen();
-readAddress();
+readAddress(location.hash);
