@@ -9,12 +9,16 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/varpath/varpath/internal/device"
 )
 
 // The largest |y| that a table covers, in standard deviations of the training responses: for the bulk of a law,
 // and for its far tails. A table widens as far as the mass goes, and past these gives an error: it never clips.
+// A few samples past the first limit are no divergence: over a long horizon, an ODE on a trained network has such tails.
 const coreLimit, tailLimit = 500, 1e7
 
 // Settings say how closely a table follows the score.
@@ -54,7 +58,9 @@ func (tb *Table) ForgetAfter(t float64) {
 // nearly all of the mass: beyond it lie quadrature's far tails, where a rougher table does no harm.
 type Request struct{ Points, Core []float64 }
 
-const tailTolerance = 30
+// In the tails the tolerance is wider, and halving starts from several roots together. An ODE can throw its last nodes
+// hundreds of standard deviations out, and a cell for each root would then take most of the score's evaluations.
+const tailTolerance, tailRoots = 30, 8
 
 // Cover extends the curves at time t over some lists of requests, each indexed by the table's inputs.
 func (tb *Table) Cover(ctx context.Context, t float64, lists ...[]Request) ([]Curve, error) {
@@ -67,16 +73,24 @@ func (tb *Table) Cover(ctx context.Context, t float64, lists ...[]Request) ([]Cu
 	var checks checks
 	for i := range curves {
 		low, high, coreLow, coreHigh := extent(lists, i)
-		if !(max(-coreLow, coreHigh) <= coreLimit && max(-low, high) <= tailLimit) {
+		if !(max(-low, high) <= tailLimit) || max(-coreLow, coreHigh) > coreLimit && bulkEscaped(lists, i) {
 			return nil, fmt.Errorf("the chain diverged at input %d, t = %.4g: its mass spans y = %.3g to %.3g, past the limit of ±%d "+
 				"standard deviations; check the Score, or use a Grid with more steps", tb.inputs[i], t, low, high, coreLimit)
 		}
+		joined := 0 // the roots in the last cell, if it lies in the tails
 		for _, root := range curves[i].widen(low, high) {
 			from, to := edge(root), edge(root+1)
 			if to < coreLow || from > coreHigh {
-				cells = append(cells, growing{cell{low: from, high: to}, i, tb.Tolerance * tailTolerance})
+				if last := len(cells) - 1; 0 < joined && joined < tailRoots && cells[last].high == from {
+					cells[last].high = to
+					joined++
+				} else {
+					cells = append(cells, growing{cell{low: from, high: to}, i, tb.Tolerance * tailTolerance})
+					joined = 1
+				}
 				continue
 			}
+			joined = 0
 			share := func(n int) float64 { return (from*float64(tb.Cells-n) + to*float64(n)) / float64(tb.Cells) }
 			for n := range tb.Cells {
 				cells = append(cells, growing{cell{low: share(n), high: share(n + 1)}, i, tb.Tolerance})
@@ -110,6 +124,14 @@ func extent(lists [][]Request, input int) (low, high, coreLow, coreHigh float64)
 		low, high = min(low, least), max(high, greatest)
 	}
 	return low, high, coreLow, coreHigh
+}
+
+// bulkEscaped says whether a chain has more than half of its core's points past the limit, at one input.
+func bulkEscaped(lists [][]Request, input int) bool {
+	return slices.ContainsFunc(lists, func(list []Request) bool {
+		core := list[input].Core
+		return 2*floats.Count(func(y float64) bool { return math.Abs(y) > coreLimit }, core) > len(core)
+	})
 }
 
 // Span returns the least and greatest value. If any is not a number, so are both.

@@ -83,11 +83,21 @@ func TestTheAuditFindsAWaveThatHalvingCannotSee(t *testing.T) {
 
 func TestATableNamesWhatItCannotHold(t *testing.T) {
 	root := func(_, y *graph.Node) *graph.Node { return graph.Sqrt(y) }
-	for want, request := range map[string]Request{"diverged": over(1, 2*coreLimit), "the Score is NaN": over(-1, 1)} {
+	for want, request := range map[string]Request{"diverged": over(2*coreLimit, 3*coreLimit), "the Score is NaN": over(-1, 1)} {
 		_, err := New(deviceOf(t, root, []float64{0}), []int{0}, usual).Cover(t.Context(), 1, []Request{request})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want an error with %q, got %v", want, err)
 		}
+	}
+}
+
+func TestALoneFarSampleIsNoDivergence(t *testing.T) {
+	square := func(_, y *graph.Node) *graph.Node { return graph.Square(y) }
+	points := []float64{-1, 0, 1, 4 * coreLimit}
+	table := New(deviceOf(t, square, []float64{0}), []int{0}, usual)
+	curve := must(table.Cover(t.Context(), 1, []Request{{Points: points, Core: points}}))[0]
+	if got, want := curve.At(nil, points, false)[3], points[3]*points[3]; !(math.Abs(got/want-1) < 1e-5) {
+		t.Errorf("the score at the far sample is %g, and should be %g", got, want)
 	}
 }
 
