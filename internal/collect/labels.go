@@ -19,5 +19,6 @@ var Labels = map[string]string{
 
 	"past_t": "past t", "tails_attributed": "tails: attributed", "tails_removed": "tails: removed",
 	"mean_attributed": "the mean: attributed", "mean_removed": "the mean: removed",
-	"printed": "as printed", "leftover": "as left over", "long_printed": "long run: as printed", "long_leftover": "long run: as left over",
+	"printed": "as printed", "leftover": "as left over", "mean_error": "error of the mean", "horizon": "T",
+	"var_past_10": "mended past t = 10", "var_past_5": "past t = 5", "mean_past_10": "mended past t = 10", "mean_past_5": "past t = 5",
 }

@@ -65,6 +65,22 @@ func (p Prediction) below(quantile float64) (total float64) {
 	return total
 }
 
+// OuterShare is the share of a result's variances that lies in the outermost 1% of each input's final law.
+func OuterShare(result chain.Result) float64 {
+	outer, whole, means := 0.0, 0.0, result.Means()
+	for i, law := range result.Final {
+		for node, y := range law.Y {
+			part := law.Weight[node] * (y - means[i]) * (y - means[i])
+			whole += part
+			// A node on the border counts by the share of its mass that lies beyond.
+			if inside := min(law.Below[node], 1-law.Below[node]); part > 0 {
+				outer += part * max(0, min(0.5+(0.005-inside)/law.Weight[node], 1))
+			}
+		}
+	}
+	return outer / whole
+}
+
 // CRPS is the CRPS of a scalar mixture at a target.
 func CRPS(law oracle.Law, target float64) float64 {
 	return MeanDistance(law, point(target)) - MeanDistance(law, law)/2

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/varpath/varpath/internal/expect"
 )
 
 func draws(n int, draw func(*rand.Rand) float64) []float64 {
@@ -17,12 +19,7 @@ func draws(n int, draw func(*rand.Rand) float64) []float64 {
 	return values
 }
 
-func near(t *testing.T, what string, got, want, tolerance float64) {
-	t.Helper()
-	if !(math.Abs(got-want) <= tolerance) {
-		t.Errorf("%s = %.8g, want %.8g ± %.2g", what, got, want, tolerance)
-	}
-}
+var near = expect.Near
 
 func sometimes(value, chance float64, otherwise func(*rand.Rand) float64) func(*rand.Rand) float64 {
 	return func(r *rand.Rand) float64 {

@@ -57,16 +57,15 @@ func TypicalFactor(measure string, tasks []oracle.Task, runs [][]study.Outcome) 
 	return math.Exp(stat.Mean(logs, nil))
 }
 
-// copies is our copies of the study: the lab's own, its networks at the paper's budget, and the dropout reading's.
+// copies is our copies of the study: the lab's own, and its networks at the paper's budget.
 type copies struct {
 	name string
 	runs [][]study.Outcome
 }
 
 func allCopies(ctx context.Context, lab *study.Lab) ([]copies, error) {
-	tasks, dropout := lab.Budget.StudyTasks(), lab.Under(study.Dropout)
-	dropout.Budget.Runs = collect.FewRuns(lab.Budget)
-	all := []copies{{name: "ours"}, {"paper_budget", make([][]study.Outcome, len(tasks))}, {name: "dropout"}}
+	tasks := lab.Budget.StudyTasks()
+	all := []copies{{name: "ours"}, {"paper_budget", make([][]study.Outcome, len(tasks))}}
 	var err error
 	if all[0].runs, err = collect.Outcomes(ctx, lab, study.Sampled, tasks...); err != nil {
 		return nil, err
@@ -80,8 +79,7 @@ func allCopies(ctx context.Context, lab *study.Lab) ([]copies, error) {
 			all[1].runs[t] = []study.Outcome{long}
 		}
 	}
-	all[2].runs, err = collect.Outcomes(ctx, dropout, study.Sampled, tasks...)
-	return all, err
+	return all, nil
 }
 
 // Factors is the table of typical factors.
@@ -105,7 +103,7 @@ func Likeness(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 		return chart.Table{}, err
 	}
 	table := chart.Table{Title: "Our entries beside the paper's",
-		Header: []string{"entry", "dataset", "paper", "ours", "ours_sd", "least", "greatest", "paper_budget", "dropout", "true_score"}}
+		Header: []string{"entry", "dataset", "paper", "ours", "ours_sd", "least", "greatest", "paper_budget", "true_score"}}
 	runs := lab.Budget.Runs
 	perfect, err := collect.Runs(ctx, lab.Budget.StudyTasks(), runs,
 		func(ctx context.Context, task oracle.Task, n int) (study.Outcome, error) {
@@ -120,7 +118,6 @@ func Likeness(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 			ours := collect.Each(all[0].runs[t], e.value)
 			table.Rows = append(table.Rows, []any{e.name, task.Name, collect.Cell(e.value(reported.Outcome(task))), mean(all[0]),
 				collect.Cell(tInterval(ours).SD), collect.Cell(slices.Min(ours)), collect.Cell(slices.Max(ours)), mean(all[1]),
-				mean(all[2]),
 				collect.Cell(stat.Mean(collect.Each(perfect[t*runs:(t+1)*runs], e.value), nil))})
 		}
 	}

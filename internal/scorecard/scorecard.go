@@ -99,29 +99,16 @@ func (e evidence) taskLines(ctx context.Context, lab *study.Lab, t int) ([]line,
 	}), nil
 }
 
-// LongTrained returns a lab with the paper's score network, under the given lab's reading.
-// That takes too long to train here, so the result is nil unless the network of the task's run 1 is stored.
-func LongTrained(ctx context.Context, lab *study.Lab, task oracle.Task) (*study.Lab, error) {
+// atPaperBudget measures a task's run 1 with the paper's score network, under the lab's reading.
+// That takes too long to train here, so the outcome is empty unless the network is stored.
+func atPaperBudget(ctx context.Context, lab *study.Lab, task oracle.Task, protocol study.Protocol) (study.Outcome, error) {
 	reading, err := study.ReadingNamed(lab.Budget.Reading)
 	if err != nil {
-		return nil, nil // a reading of the user's own
+		return study.Outcome{}, nil // a reading of the user's own
 	}
 	long, full := *lab, study.Paper().Under(reading)
 	long.Budget.Network, long.Budget.XsinxNetwork = full.Network, full.XsinxNetwork
-	data, err := long.Budget.Data(task, 1)
-	if err != nil {
-		return nil, err
-	}
-	if network, err := long.Stored(ctx, data, long.Budget.Recipe(task, 1)); network == nil {
-		return nil, err
-	}
-	return &long, nil
-}
-
-// atPaperBudget measures that run. The outcome is empty if its network is not stored.
-func atPaperBudget(ctx context.Context, lab *study.Lab, task oracle.Task, protocol study.Protocol) (study.Outcome, error) {
-	long, err := LongTrained(ctx, lab, task)
-	if long == nil {
+	if stored, err := collect.HasNetwork(ctx, &long, task); !stored {
 		return study.Outcome{}, err
 	}
 	return long.Piece(ctx, task, 1, protocol)

@@ -19,6 +19,7 @@ const (
 	Fingerprint
 	Run
 	Thinning
+	FinalLaw
 )
 
 // Source returns the stream for a purpose at position (i, j), such as an input and a sample.

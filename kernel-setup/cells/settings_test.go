@@ -91,8 +91,8 @@ var (
 	shown = regexp.MustCompile(`(?m)(?:^Picture: (.*\nLegend: .*)\n)?^Footer: (.*)$`)
 	// A cell follows the budget's solvers and grid if it asks the lab for them.
 	followsBudget = regexp.MustCompile(`lab\.Problem\(|figure\.(Figure|Table)\d`)
-	// The search's figures are a record of what was run then.
-	record = regexp.MustCompile(`figure\.(Search|ValidationLoss)\b`)
+	// The figures of the search and of the prediction are a record of what was run then.
+	record = regexp.MustCompile(`figure\.(Search|ValidationLoss|Horizon|Prediction\w+)\b|lab\.Prediction\(`)
 )
 
 func tryLine(t *testing.T, p *program, line, dir, store string) {

@@ -66,9 +66,10 @@ func drawBothCurves(ctx context.Context, lab *study.Lab) (*chart.Figure, error) 
 			return nil, err
 		}
 		panels = append(panels, chart.New(task.Name, "the learned score is used from time t", "added spread (standardized)").
-			Spread(chains.Solvers[0].Name+", restart curve", runs[0].Restarted).Reference("attribution", chains.Grid, runs[0].Attributed))
+			Spread(chains.Solvers[0].Name, runs[0].Restarted).Reference("attribution", chains.Grid, runs[0].Attributed).ReverseX())
 	}
-	return chart.Grid(min(2, len(panels)), panels...).Note("The spread is the mean square about the learned chain's mean, averaged " +
+	return chart.Grid(min(2, len(panels)), panels...).Note("The solver's line is its restart curve. " +
+		"The spread is the mean square about the learned chain's mean, averaged " +
 		"over x. So each curve ends at the gap in the variance less the squared gap in the mean. " +
 		"Bands are ± 2 standard errors over the validation rows."), nil
 }

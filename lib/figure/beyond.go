@@ -16,14 +16,19 @@ func beyond() []item {
 	}
 }
 
-func bringsRecipes(name string) bool {
-	return slices.ContainsFunc(beyond(), func(i item) bool { return i.name() == name })
+func among(items []item, name string) bool {
+	return slices.ContainsFunc(items, func(i item) bool { return i.name() == name })
 }
+
+func bringsRecipes(name string) bool { return among(beyond(), name) }
 
 // labFor returns the lab that draws an item. Our own experiments bring their own recipes, and always use
 // the dropout reading's horizon and its fresh data for each run.
 func labFor(name string, lab *study.Lab) *study.Lab {
-	if bringsRecipes(name) && lab.Budget.Reading != study.Dropout.Name {
+	switch {
+	case among(prediction(), name):
+		return lab.Prediction()
+	case bringsRecipes(name) && lab.Budget.Reading != study.Dropout.Name:
 		return lab.Under(study.Dropout)
 	}
 	return lab

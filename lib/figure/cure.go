@@ -37,12 +37,16 @@ type cureSettings struct {
 	Draws  measure.Draws
 }
 
-var cure = study.Experiment[cureSettings, cured]{Name: "cure", Version: 1, Measure: measureCure}
+var cure = study.Experiment[cureSettings, cured]{Name: "cure", Version: 2, Measure: measureCure}
 
 func measureCure(ctx context.Context, s cureSettings, run study.Run) (c cured, err error) {
 	p := s.Chains.Problem(run, run.Network.Score())
 	p.Inputs = run.Data.Test.X
-	_, variances, err := s.Draws.Repeat(ctx, p, run.Seed)
+	laws, err := truthOf(run).FinalLaws(ctx, p, s.Draws.Total())
+	if err != nil {
+		return cured{}, err
+	}
+	_, variances, err := s.Draws.Repeat(ctx, p, laws, run.Seed)
 	if err != nil {
 		return cured{}, err
 	}

@@ -43,12 +43,13 @@ type Table struct {
 	Draw func(context.Context, *study.Lab) (chart.Table, error)
 }
 
-// Update draws the figure, with a footer that names the tasks, networks, solvers and steps that ran, and rewrites its files in
-// the checkout's
-// figures folder. Those stand for the standard budget under the course's reading, and any other lab leaves them alone.
-// If they cannot be written, as in a read-only checkout, that is only a notice.
+// Update draws the figure, with a footer that names the tasks, networks, solvers and steps that ran. In a notebook, a slow
+// figure first appears with fewer runs.
+//
+// It also rewrites the figure's files in the checkout's figures folder. Those stand for the standard budget under the course's
+// reading, and any other lab leaves them alone. If they cannot be written, as in a read-only checkout, that is only a notice.
 func (f Figure) Update(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
-	picture, err := f.draw(ctx, lab)
+	picture, err := f.refine(ctx, lab)
 	if err == nil {
 		rewrite(ctx, lab, f.Name, func(dir string) error { return f.save(picture, dir) })
 	}

@@ -138,8 +138,9 @@ func TestOneLineChangesTheSolversTasksAndStepsOfEveryItem(t *testing.T) {
 	b.Solvers, b.Tasks, b.Steps = []solver.Solver{solver.DDPM, solver.DDIM}, []oracle.Task{oracle.Skewed}, 20
 	b.PathInputs = 4
 	for _, it := range allItems() {
-		if slices.Contains([]string{Search.Name, readings.Name, ValidationLoss.Name, grids.Name}, it.name()) {
-			continue // the record of the search
+		if slices.Contains([]string{Search.Name, readings.Name, ValidationLoss.Name, grids.Name}, it.name()) ||
+			among(prediction(), it.name()) {
+			continue // the records of the search and of the prediction
 		}
 		words := ""
 		switch it := it.(type) {

@@ -14,7 +14,7 @@ import (
 )
 
 // allItems returns the paper's figures and tables, those that judge our copy of them, and then ours.
-func allItems() []item { return slices.Concat(paper(), replication(), beyond()) }
+func allItems() []item { return slices.Concat(paper(), replication(), prediction(), beyond()) }
 
 // Names returns the name of every figure and table, in the gallery's order.
 func Names() []string {
@@ -70,5 +70,6 @@ const introduction = `# Figures and tables
 Numbered items follow the paper's captions. A name that ends in -exact is computed by quadrature, free of
 sampling noise. "±" is the standard deviation over runs, which a CSV file has in a column that ends in _sd. Start with the
 [verdicts](#verdicts).
+The items from [prediction-factors](#prediction-factors) to prediction-table10 are the test of another reading, at the paper's budget.
 The items from [cause](#cause) on are experiments of our own, which bring their own recipes and draw fresh data for each run.
 `

@@ -6,8 +6,6 @@ import (
 
 	"github.com/varpath/varpath/internal/collect"
 	"github.com/varpath/varpath/internal/measure"
-	"github.com/varpath/varpath/internal/overall"
-	"github.com/varpath/varpath/lib/chart"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/scorenet"
 	"github.com/varpath/varpath/lib/solver"
@@ -49,28 +47,4 @@ func sdeAndODE(solvers []solver.Solver) (sde, ode int) {
 // column returns a solver's name as it stands in a header.
 func column(s solver.Solver) string {
 	return strings.NewReplacer("pf-", "", " ", "", "-", "_").Replace(strings.ToLower(s.Name))
-}
-
-// bySolver returns the table of an experiment that gives one number for each solver, over the budget's tasks and runs.
-func bySolver(name, caption, column string, e study.Experiment[study.Chains, []float64]) Table {
-	return Table{name, caption, func(ctx context.Context, lab *study.Lab) (chart.Table, error) {
-		b := lab.Budget
-		table := chart.Table{Title: "The " + name, Header: collect.Header([]string{"dataset", "solver"}, column)}
-		chains, err := b.Chains()
-		if err != nil {
-			return chart.Table{}, err
-		}
-		ctx, eachTask := overall.Each(ctx, overall.Tasks, b.StudyTasks())
-		for _, task := range eachTask {
-			runs, err := runsOf(ctx, lab, e, chains, b.Recipe(task, 1), b.Runs, task)
-			if err != nil {
-				return chart.Table{}, err
-			}
-			for s, method := range chains.Solvers {
-				spread := collect.Spread(runs, func(values []float64) float64 { return values[s] })
-				table.Rows = append(table.Rows, []any{task.Name, method.Name, spread.Mean, spread.SD})
-			}
-		}
-		return collect.WithBudget(b, table), nil
-	}}
 }

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/varpath/varpath/internal/expect"
 	"github.com/varpath/varpath/internal/table"
 	"github.com/varpath/varpath/lib/progress"
 )
@@ -24,12 +25,7 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func near(t *testing.T, what string, got, want, tolerance float64) {
-	t.Helper()
-	if !(math.Abs(got-want) <= tolerance) {
-		t.Errorf("%s = %.8g, want %.8g ± %.2g", what, got, want, tolerance)
-	}
-}
+var near = expect.Near
 
 func noise(n int) (values []float64) {
 	for random := rand.New(rand.NewPCG(1, 2)); len(values) < n; {

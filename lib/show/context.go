@@ -16,6 +16,7 @@ import (
 
 	"github.com/varpath/varpath/internal/backend"
 	"github.com/varpath/varpath/internal/engine"
+	"github.com/varpath/varpath/internal/preview"
 	"github.com/varpath/varpath/lib/chart"
 	"github.com/varpath/varpath/lib/progress"
 )
@@ -34,6 +35,9 @@ func Context() context.Context { return cellContext() }
 var cellContext = sync.OnceValue(func() context.Context {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	context.AfterFunc(ctx, stop) // A second interrupt ends a cell that does not watch its context.
+	if gonbui.IsNotebook {
+		ctx = preview.With(ctx, showPreview)
+	}
 	b := &board{id: "progress-" + gonbui.UniqueId(), now: time.Now}
 	// Asking for the backend loads it, so wait until there is work that it could be slowing.
 	warnIfSlow := sync.OnceFunc(func() {

@@ -2,14 +2,18 @@ package show
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"image/png"
 
+	"github.com/janpfeifer/gonb/gonbui"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
+
+	"github.com/varpath/varpath/lib/chart"
 )
 
 // Pictures have more pixels than they take on the page, which keeps them sharp on fine screens.
@@ -22,8 +26,29 @@ type Picture interface {
 
 // Plot shows a picture, at 144 pixels to the inch. One that cannot be drawn ends the cell as in [Check].
 func Plot(p Picture) {
-	png := Must(render(p))
-	display(output{text: words(p), png: png})
+	o := output{text: words(p), png: Must(render(p))}
+	if figure, _ := p.(*chart.Figure); figure != nil && figure == previewed.figure {
+		o.progressID = previewed.id
+	}
+	previewed.figure, previewed.id = nil, ""
+	display(o)
+}
+
+// previewed is the picture that a slow figure has last shown. Plotting that figure takes its place.
+var previewed struct {
+	figure *chart.Figure
+	id     string
+}
+
+// showPreview skips a picture that cannot be drawn, since the finished one may still be.
+func showPreview(figure *chart.Figure) {
+	png, err := render(figure)
+	if err != nil {
+		return
+	}
+	previewed.figure = figure
+	previewed.id = cmp.Or(previewed.id, "preview-"+gonbui.UniqueId())
+	display(output{progressID: previewed.id, passing: true, text: figure.Text(), png: png})
 }
 
 // words is what stands for a picture where it cannot be shown.

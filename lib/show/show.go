@@ -58,7 +58,7 @@ func Check(err error) {
 type output struct {
 	text, html string
 	png        []byte
-	// progressID names a progress display. A later output of the same name replaces it.
+	// progressID names a progress display or a preview. A later output of the same name replaces it.
 	progressID string
 	// passing marks what depends on one run's timing and store. "make notebooks SAVE=1" leaves it out.
 	passing bool

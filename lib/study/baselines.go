@@ -44,7 +44,8 @@ type baselineSettings struct {
 	Draws  measure.Draws
 }
 
-var baselineScores = Experiment[baselineSettings, Model]{Name: "baseline scores", Version: 1, Measure: scoreBaseline}
+// Only the scores are shipped, because a baseline is seldom read and its network is large.
+var baselineScores = Experiment[baselineSettings, Model]{Name: "baseline scores", Version: 1, record: true, Measure: scoreBaseline}
 
 func scoreBaseline(ctx context.Context, s baselineSettings, run Run) (Model, error) {
 	s.Recipe.Seed = run.Seed
@@ -53,7 +54,7 @@ func scoreBaseline(ctx context.Context, s baselineSettings, run Run) (Model, err
 		return Model{}, err
 	}
 	test := run.Data.Test
-	samples, err := trained.Sample(ctx, test.X, s.Draws.Samples*s.Draws.Repetitions, run.Seed)
+	samples, err := trained.Sample(ctx, test.X, s.Draws.Total(), run.Seed)
 	if err != nil {
 		return Model{}, err
 	}

@@ -23,6 +23,8 @@ type Experiment[Settings, Result any] struct {
 	// Apart is for an experiment whose networks are not shipped. Its results lie in a store of their own,
 	// because the others can be made again from the shipped networks and these cannot.
 	Apart bool
+	// record puts the results there too, and leaves the networks where they are.
+	record bool
 }
 
 // Subject names a run by what makes it, so that a stored result is found without the network.
@@ -59,6 +61,10 @@ func (e Experiment[Settings, Result]) on(ctx context.Context, lab *Lab, s Subjec
 	lab.note(ctx, settings)
 	origin.From(ctx).Score(ou.Label{Task: s.Task.Name, Name: describe(s.Recipe)})
 	origin.From(ctx).Run(s.Number)
+	results := lab.store
+	if e.Apart || e.record || lab.record {
+		results = lab.apart().store
+	}
 	if e.Apart {
 		lab = lab.apart()
 	}
@@ -72,7 +78,7 @@ func (e Experiment[Settings, Result]) on(ctx context.Context, lab *Lab, s Subjec
 		s.Task.Name, s.Number, b.runSeed(s.Task, s.Number), s.Recipe, key.TrainingVersion, draw.Fingerprint}
 	for {
 		fresh := false
-		stored, err := remember(ctx, lab, lab.store, e.Name, parts, func() (w witnessed[Result], err error) {
+		stored, err := remember(ctx, lab, results, e.Name, parts, func() (w witnessed[Result], err error) {
 			run, err := lab.run(ctx, s, lab.Train)
 			if err != nil {
 				return w, err

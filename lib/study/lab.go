@@ -27,6 +27,8 @@ type Lab struct {
 	within []any
 	// localNetworks keeps networks out of an export.
 	localNetworks bool
+	// record sends the results of experiments to the store of records.
+	record bool
 }
 
 // Options say where a lab keeps its results. An empty field is taken from the environment variable
@@ -93,6 +95,19 @@ func Checkout() string {
 func (lab *Lab) Under(r Reading) *Lab {
 	other := *lab.must()
 	other.Budget = other.Budget.Under(r)
+	return &other
+}
+
+// Prediction returns the lab that tests the reading [SNR], with three runs of each task at the paper's budget.
+// It is a record, so it takes from this lab's budget only whether that is the smoke budget.
+func (lab *Lab) Prediction() *Lab {
+	other := *lab.must()
+	other.record = true
+	other.Budget = Paper().Under(SNR)
+	other.Budget.Runs = 3
+	if lab.Budget.Name == Smoke().Name {
+		other.Budget = Smoke().Under(SNR)
+	}
 	return &other
 }
 

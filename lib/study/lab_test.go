@@ -57,9 +57,11 @@ func TestTheDropoutReadingsNetworksAreStillFound(t *testing.T) {
 	ctx, lab := shippedLab(t)
 	lab = lab.Under(Dropout)
 	for _, task := range oracle.PaperTasks() {
-		run, recipe := must(lab.Run(ctx, task, 2)), lab.Budget.Baselines[0]
+		must(lab.Run(ctx, task, 2))
+	}
+	for _, recipe := range lab.Budget.Baselines {
 		recipe.Seed = 2
-		must(lab.TrainBaseline(ctx, run.Data, recipe))
+		must(lab.TrainBaseline(ctx, must(lab.Run(ctx, oracle.Sine, 2)).Data, recipe))
 	}
 }
 

@@ -37,7 +37,7 @@ func describe(recipe scorenet.Recipe) string {
 		return "" // a run with no network
 	}
 	for _, sizes := range []Budget{standardSizes(), paperSizes(), smokeSizes()} {
-		for _, reading := range []Reading{LogNoise, Dropout, Literal, SNR, snrControl} {
+		for _, reading := range []Reading{LogNoise, Dropout, Literal, SNR, SNRControl} {
 			b := sizes.Under(reading)
 			if recipe == b.Network || recipe == b.XsinxNetwork {
 				return fmt.Sprintf("%s network (%s budget)", reading.Name, b.Name)

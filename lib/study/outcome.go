@@ -1,6 +1,9 @@
 package study
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/varpath/varpath/internal/measure"
 	"github.com/varpath/varpath/lib/chain"
 	"github.com/varpath/varpath/lib/dataset"
@@ -45,6 +48,8 @@ type Findings struct {
 	Accounting mechanism.Accounting
 	// HighRatio is the mean of Var over the mean of σ², in the regime of highest variance.
 	HighRatio float64
+	// OuterShare is the share of the variance in the outermost 1% of each law. It is set under the Exact protocol.
+	OuterShare float64
 	// Paths summarizes the decomposition over all path inputs, in standardized units, and Regimes by variance.
 	Paths   mechanism.Summary
 	Regimes []RegimeSummary
@@ -60,6 +65,8 @@ type Panel = measure.Panel
 type RegimeSummary struct {
 	Name string
 	mechanism.Summary
+	// LeftoverShare is transport's share if the remainder is taken to be all that the other terms leave over.
+	LeftoverShare float64
 }
 
 func newOutcome(run Run, p chain.Problem) Outcome {
@@ -102,15 +109,32 @@ func (f *Findings) decompose(learned, oracle []mechanism.Path, trueVar []float64
 	if err != nil {
 		return err
 	}
+	withoutResidual, err := mechanism.DecomposeAll(leftOver(learned), leftOver(oracle))
+	if err != nil {
+		return err
+	}
 	for _, regime := range regimes {
-		summary, err := regime.Summarize(all)
-		if err != nil {
+		summary, printedErr := regime.Summarize(all)
+		leftover, leftoverErr := regime.Summarize(withoutResidual)
+		if err := cmp.Or(printedErr, leftoverErr); err != nil {
 			return err
 		}
 		// Only the totals of a regime are reported, and its paths would triple the stored size.
 		summary.Time, summary.Gap, summary.Contribution = nil, nil, mechanism.Parts{}
-		f.Regimes = append(f.Regimes, RegimeSummary{regime.Name, summary})
+		f.Regimes = append(f.Regimes, RegimeSummary{regime.Name, summary, leftover.TransportShare})
 	}
 	f.KLProxy, err = mechanism.KLProxy(learned, oracle)
 	return err
+}
+
+// leftOver solves equation 8 for the remainder, so that the paths have no residual.
+func leftOver(paths []mechanism.Path) (solved []mechanism.Path) {
+	for _, p := range paths {
+		p.Remainder = slices.Clone(p.Remainder)
+		for k := 1; k <= p.Steps(); k++ {
+			p.Remainder[k] = p.Var[k-1] - p.J[k]*p.J[k]*p.Var[k] - p.Injected[k]
+		}
+		solved = append(solved, p)
+	}
+	return solved
 }

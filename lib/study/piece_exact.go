@@ -12,7 +12,7 @@ import (
 	"github.com/varpath/varpath/lib/mechanism"
 )
 
-var exactPiece = Experiment[Chains, Outcome]{Name: "exact piece", Version: 1, Measure: measureExactly}
+var exactPiece = Experiment[Chains, Outcome]{Name: "exact piece", Version: 2, Measure: measureExactly}
 
 // measureExactly is quadrature at evenly spaced inputs, with expectations in place of a test set.
 func measureExactly(ctx context.Context, chains Chains, run Run) (Outcome, error) {
@@ -31,6 +31,7 @@ func measureExactly(ctx context.Context, chains Chains, run Run) (Outcome, error
 		var accountErr, ratioErr error
 		f.Scores, f.Var = run.truth().Predicted(p.Inputs, learned[s]).Scores(), scale.RestoreVar(learned[s].Vars())
 		f.Accounting, accountErr = mechanism.Account(f.Var, scale.RestoreVar(oracle[s].Vars()), o.TrueVar)
+		f.OuterShare = measure.OuterShare(learned[s])
 		f.HighRatio, ratioErr = highRatio(f.Var, o.TrueVar)
 		if err := cmp.Or(accountErr, ratioErr, f.decompose(learned[s].Paths, oracle[s].Paths, o.TrueVar)); err != nil {
 			return Outcome{}, err

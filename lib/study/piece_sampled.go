@@ -18,7 +18,7 @@ type sampledSettings struct {
 	Control Control
 }
 
-var sampledPiece = Experiment[sampledSettings, Outcome]{Name: "sampled piece", Version: 1, Measure: measureBySampling}
+var sampledPiece = Experiment[sampledSettings, Outcome]{Name: "sampled piece", Version: 2, Measure: measureBySampling}
 
 // measureBySampling is the paper's protocol: endpoints on the test set, and paths at evenly spaced inputs.
 func measureBySampling(ctx context.Context, s sampledSettings, run Run) (Outcome, error) {
@@ -30,7 +30,7 @@ func measureBySampling(ctx context.Context, s sampledSettings, run Run) (Outcome
 	ideal := idealPaths
 	ideal.Inputs = run.Data.Test.X
 	noise := chain.Sampling{Samples: s.Draws.Samples, Seed: run.Seed, FirstInput: len(ideal.Inputs)}
-	oracleVars, err := sharedVars(ctx, s.Draws, ideal, noise.Independent().Seed)
+	_, oracleVars, err := repeat(ctx, s.Draws, run, ideal, noise.Independent().Seed)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -72,7 +72,7 @@ func measureEndpoint(ctx context.Context, s sampledSettings, run Run) (Outcome, 
 	panels := run.Number == 1 && s.Control == ""
 	o.Solvers, err = remember(ctx, lab, lab.local(), "endpoint", []any{test, run.Seed, s.Draws, scale, targets, o.TrueVar, panels},
 		func() ([]Findings, error) {
-			samples, variances, err := s.Draws.Repeat(ctx, test, run.Seed)
+			samples, variances, err := repeat(ctx, s.Draws, run, test, run.Seed)
 			for n := 0; n < len(samples) && err == nil; n++ {
 				f := &o.Solvers[n]
 				for i := range samples[n] {
@@ -105,13 +105,16 @@ func sampledOutcome(run Run, test chain.Problem, d measure.Draws) (o Outcome, _ 
 	return o, cmp.Or(rmseErr, floorErr)
 }
 
-// sharedVars stores the oracle's variances, which every recipe's run with the same seed has in common.
-func sharedVars(ctx context.Context, d measure.Draws, p chain.Problem, seed uint64) ([][]float64, error) {
+// repeat draws the protocol's final samples. Their laws are stored, because all runs on the same data share those of a known score.
+func repeat(ctx context.Context, d measure.Draws, run Run, p chain.Problem, seed uint64) ([][][]float64, [][]float64, error) {
 	lab := shared(ctx)
-	return remember(ctx, lab, lab.local(), "oracle variances", []any{p, seed, d}, func() ([][]float64, error) {
-		_, variances, err := d.Repeat(ctx, p, seed)
-		return variances, err
-	})
+	truth := []any{run.Task.Means(p.Inputs), run.Task.Vars(p.Inputs)}
+	laws, err := remember(ctx, lab, lab.local(), "final laws", []any{p, truth, d.Total()},
+		func() (measure.FinalLaws, error) { return run.truth().FinalLaws(ctx, p, d.Total()) })
+	if err != nil {
+		return nil, nil, err
+	}
+	return d.Repeat(ctx, p, laws, seed)
 }
 
 // EndpointVars returns, for each solver and input, the standardized variance at t_0 by the paper's protocol
@@ -120,6 +123,6 @@ func (lab *Lab) EndpointVars(ctx context.Context, p chain.Problem, seed uint64) 
 	if lab == nil {
 		return nil, errNoLab
 	}
-	_, variances, err := lab.Budget.draws().Repeat(ctx, p, seed)
+	_, variances, err := lab.Budget.draws().Repeat(ctx, p, measure.FinalLaws{}, seed)
 	return variances, err
 }

@@ -18,7 +18,7 @@ import (
 
 func TestReadingsAreValidAndDistinct(t *testing.T) {
 	var earlier []Budget
-	for _, r := range append(Readings(), SNR, snrControl) {
+	for _, r := range append(Readings(), SNR, SNRControl) {
 		b := Standard().Under(r)
 		if _, err := b.Grid(); err != nil || b.Network.Validate() != nil || must(ReadingNamed(r.Name)).Name != r.Name {
 			t.Errorf("%s is not valid, or is not found by its name: %v", r.Name, err)
@@ -62,7 +62,7 @@ func TestEachShippedRecipeDrawsTheTimesAndWeightsThatTheManualSays(t *testing.T)
 		"ablation":         {Standard().Ablation, process.MinusNoise, 10, time, onScore(0.7617)},
 		"snr":              {Paper().Under(SNR).Network, process.MinusNoise, 20, time, snr(0.7617)},
 		"snr, Xsinx":       {Paper().Under(SNR).XsinxNetwork, process.MinusNoise, 20, time, snr(0.8174)},
-		"snr-control":      {Paper().Under(snrControl).Network, process.MinusNoise, 20, time, onScore(0.7617)},
+		"snr-control":      {Paper().Under(SNRControl).Network, process.MinusNoise, 20, time, onScore(0.7617)},
 		"calibrated":       {Standard().Calibrated, process.EDM, 10, angle, onScore(1)},
 		"calibrated-small": {scorenet.CalibratedSmall(), process.EDM, 10, angle, onScore(1)},
 	} {

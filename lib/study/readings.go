@@ -18,13 +18,13 @@ var (
 	// Dropout has even times, dropout after the first layer, and fresh data for each run.
 	Dropout = Reading{Name: "dropout", DropoutAt: scorenet.AfterFirst}
 	// SNR keeps the printed objective, weights it by SNR^γ, and has the horizon T = 20. It was fixed before its
-	// networks were trained, as a prediction of the paper's tables, and must not be changed.
+	// networks were trained, as a prediction of the paper's tables, and must not be changed. [Lab.Prediction] tests it.
 	SNR = Reading{
 		Name: "snr", Times: scorenet.EvenInTime, TrainedTo: 20, Weight: scorenet.SNRWeight, DropoutAt: scorenet.AfterLast,
-		Schedule: ou.Schedule{Horizon: 20}, FixedSplits: true, Seed: 1 << 32, Thinning: 8,
+		Schedule: ou.Schedule{Horizon: 20}, FixedSplits: true, Seed: 1 << 32, Small: true, Thinning: 8,
 	}
-	// snrControl is SNR with the weight ϑ^(2γ) on the score's error. It shows whether the weight is needed.
-	snrControl = SNR.with("-control", func(r *Reading) { r.Weight, r.Thinning = scorenet.ScoreWeight, 0 })
+	// SNRControl is SNR with the weight ϑ^(2γ) on the score's error. It shows whether the weight is needed.
+	SNRControl = SNR.with("-control", func(r *Reading) { r.Weight, r.Thinning = scorenet.ScoreWeight, 0 })
 )
 
 // Readings returns Dropout, and then the search's candidates in the order in which they were listed.
@@ -84,7 +84,7 @@ func (r Reading) from(horizon float64) Reading {
 // ReadingNamed returns the reading with a name: one of [Readings], "snr" or "snr-control".
 func ReadingNamed(name string) (Reading, error) {
 	var known []string
-	for _, r := range append(Readings(), SNR, snrControl) {
+	for _, r := range append(Readings(), SNR, SNRControl) {
 		if r.Name == name {
 			return r, nil
 		}

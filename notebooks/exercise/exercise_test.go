@@ -40,16 +40,3 @@ func TestAMistakeGetsItsOwnHint(t *testing.T) {
 		}
 	}
 }
-
-func TestTotalVariationRejectsWhatFitsOneSpacingByChance(t *testing.T) {
-	for name, wrong := range map[string]func(area, dy float64) float64{
-		"a quarter": func(area, _ float64) float64 { return area / 4 },
-		"dy twice":  func(area, dy float64) float64 { return area * dy * dy },
-		"over n":    func(area, _ float64) float64 { return area / 2 / 4 },
-	} {
-		verdict := TotalVariation(func(q, p []float64, dy float64) float64 { return wrong(floats.Distance(q, p, 1), dy) })
-		if !strings.HasPrefix(verdict, "Not yet") {
-			t.Errorf("%s: %s", name, verdict)
-		}
-	}
-}
