@@ -20,8 +20,9 @@ import (
 var (
 	Horizon = Figure{"horizon", "Each solver's errors against the time T at which sampling starts, for the true score and for " +
 		"networks with short and long training. The networks stay as they are, and only T changes. By quadrature.", drawHorizon}
-	horizonValues = Table{"horizon-values", "The same in numbers, and for PF-ODE after the long training on every task. The errors are root mean " +
-		"squares over inputs, of v/σ² − 1 and of (m − μ)/σ. Each has its geometric mean over runs, and its greatest value.", horizonTable}
+	horizonValues = Table{"horizon-values", "The same in numbers, and for PF-ODE after the long training on every task. " +
+		"The errors are root mean squares over inputs, of v/σ² − 1 and of (m − μ)/σ. " +
+		"Each has its geometric mean over runs, and its greatest value.", horizonTable}
 )
 
 var horizons = []float64{2, 3, 5, 7, 10, 15, 20}
@@ -139,7 +140,8 @@ func drawHorizon(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
 			panel := chart.New(method.Name, "horizon T", moment.axis)
 			for _, t := range all {
 				curve := collect.Each(t.errors, func(runs [][]startErrors) float64 {
-					return max(1e-3, stat.GeometricMean(collect.Each(runs, func(run []startErrors) float64 { return moment.of(run[s]) }), nil))
+					errs := collect.Each(runs, func(run []startErrors) float64 { return moment.of(run[s]) })
+					return max(1e-3, stat.GeometricMean(errs, nil))
 				})
 				if t.name == trueScore {
 					panel.Reference(t.name, horizons, curve)
