@@ -21,10 +21,24 @@ func dotGradient(node *graph.Node, adjoints []*graph.Node, shape shapes.Shape) [
 		return generalDotGradient(node, adjoints, shape)
 	}
 	x, w, v := node.Inputs()[0], node.Inputs()[1], adjoints[0]
-	return []*graph.Node{
-		graph.DotGeneral(v, []int{1}, nil, w, []int{1}, nil),
-		graph.DotGeneral(x, []int{0}, nil, v, []int{0}, nil),
+	return []*graph.Node{graph.DotGeneral(v, []int{1}, nil, w, []int{1}, nil), weightGradient(x, v)}
+}
+
+// weightGradient returns xᵀ·v. Where that is a vector, XLA would merge it with the loop that makes the other operand, and then walk
+// down its columns one number at a time. A second column of zeros keeps it a product of matrices.
+func weightGradient(x, v *graph.Node) *graph.Node {
+	product := func(x, v *graph.Node) *graph.Node { return graph.DotGeneral(x, []int{0}, nil, v, []int{0}, nil) }
+	padded := func(column, matrix *graph.Node) *graph.Node {
+		both := graph.Concatenate([]*graph.Node{column, graph.ZerosLike(column)}, 1)
+		return graph.Slice(product(both, matrix), graph.AxisElem(0))
 	}
+	switch {
+	case x.Shape().Dim(1) == 1:
+		return padded(x, v)
+	case v.Shape().Dim(1) == 1:
+		return graph.Reshape(padded(v, x), -1, 1)
+	}
+	return product(x, v)
 }
 
 func isMatrixProduct(node *graph.Node) bool {

@@ -21,6 +21,8 @@ inline void RunOnCallersThread(xla::CpuClientOptions& options) {
     compiler.add_xla_disable_hlo_passes("cpu-parallel-task-assigner");
     // This pass would send large products to oneDNN's threads, past matmul.cc.
     compiler.add_xla_disable_hlo_passes("onednn-contraction-rewriter");
+    // This one cuts a sum over a layer's units into short sums, which are then neither merged with their terms nor vectorized.
+    compiler.add_xla_disable_hlo_passes("tree_reduction_rewriter");
     config.set_debug_options(compiler);
   };
 }
