@@ -161,3 +161,22 @@ func TestAnInterruptedTrainingCellResumes(t *testing.T) {
 	}
 	b.photographNotebook("training-resumed")
 }
+
+func TestASlowFigureIsRedrawnInThePlaceOfItsFirstPicture(t *testing.T) {
+	dir := spaciousDir(t)
+	b := openInLab(t, writeNotebook(t, filepath.Join(dir, "refining.ipynb"), program(t, "refining")))
+	b.start("notebook:run-all-cells")
+	pictures := panel + ".content.widgets[0].model.outputs.toJSON().filter(o => o.data?.['image/png']).map(o => o.data['text/plain'])"
+	b.waitFor(pictures + ".length > 0 || document.querySelector(`" + failures + "`)")
+	if words := b.text(pictures + ".join()"); !strings.Contains(words, "A first picture") || !strings.Contains(words, "runs: 1") {
+		t.Errorf("the first picture says %q", words)
+	}
+	b.photographNotebook("refining-first")
+
+	check(t, os.WriteFile(filepath.Join(dir, "seen"), nil, 0o644))
+	b.finish()
+	words := b.text(pictures + ".join()")
+	if b.count(".jp-OutputArea-output img") != 1 || strings.Contains(words, "first picture") || !strings.Contains(words, "runs: 2") {
+		t.Errorf("want the finished picture alone, and found %q", words)
+	}
+}

@@ -3,10 +3,12 @@ package figure
 import (
 	"context"
 	"fmt"
-	"time"
+	"sync"
+	"sync/atomic"
 
 	"github.com/varpath/varpath/internal/preview"
 	"github.com/varpath/varpath/lib/chart"
+	"github.com/varpath/varpath/lib/progress"
 	"github.com/varpath/varpath/lib/study"
 )
 
@@ -17,26 +19,41 @@ func (f Figure) refine(ctx context.Context, lab *study.Lab) (*chart.Figure, erro
 	if screen == nil || lab == nil || f.Name == "" { // a cell's own Draw may print, or store nothing
 		return f.draw(ctx, lab)
 	}
-	shown := false
+	var worked, shown atomic.Bool
+	// A picture is shown only once the next one starts to compute. So one that is called unfinished always is.
+	showLast := func() {}
+	watched := progress.With(ctx, func(event progress.Event) {
+		if event.Notice == "" {
+			worked.Store(true)
+			showLast()
+		}
+		progress.Report(ctx, event)
+	})
 	for runs := 1; runs < lab.Budget.Runs; runs++ {
 		fewer := *lab
 		fewer.Budget.Runs = runs
-		start := time.Now()
-		picture, err := f.draw(ctx, &fewer)
+		picture, err := f.draw(watched, &fewer)
 		if err != nil {
 			break // the whole figure gives the error, unless it only needs more runs
 		}
-		if shown || time.Since(start) > patience {
-			screen(picture.Title(fmt.Sprintf("A first picture, from %d of %d runs", runs, lab.Budget.Runs)))
-			shown = true
+		showLast = sync.OnceFunc(func() {
+			screen(picture.Title(unfinished(runs)))
+			shown.Store(true)
+		})
+		if !worked.Swap(false) {
+			break // this much was stored, and the rest may be too
 		}
 	}
-	picture, err := f.draw(ctx, lab)
-	if shown && err == nil {
+	picture, err := f.draw(watched, lab)
+	if shown.Load() && err == nil {
 		screen(picture)
 	}
 	return picture, err
 }
 
-// patience is how long a picture may take before it is worth showing unfinished.
-var patience = 2 * time.Second
+func unfinished(runs int) string {
+	if runs == 1 {
+		return "A first picture, from one run. More runs follow."
+	}
+	return fmt.Sprintf("A picture from %d runs. More runs follow.", runs)
+}

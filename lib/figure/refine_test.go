@@ -6,41 +6,50 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/varpath/varpath/internal/preview"
 	"github.com/varpath/varpath/lib/chart"
+	"github.com/varpath/varpath/lib/progress"
 	"github.com/varpath/varpath/lib/study"
 )
 
-func TestOnlyASlowFigureIsShownUnfinishedAndSaysSo(t *testing.T) {
-	defer func(usual time.Duration) { patience = usual }(patience)
-	lab := &study.Lab{Budget: study.Smoke()}
-	lab.Budget.Runs = 3
-	counter := Figure{Name: "counter", Draw: func(_ context.Context, lab *study.Lab) (*chart.Figure, error) {
-		return chart.New("", "", "").Line(fmt.Sprint("runs: ", lab.Budget.Runs), []float64{0, 1}, []float64{0, 1}), nil
-	}}
-	var shown []string
-	ctx := preview.With(t.Context(), func(picture *chart.Figure) { shown = append(shown, picture.Text()) })
-
-	patience = time.Hour
-	quick, err := counter.Update(ctx, lab)
-	if err != nil || len(shown) > 0 {
-		t.Fatalf("a quick figure showed %q: %v", shown, err)
-	}
-
-	patience = -1
-	slow, err := counter.Update(ctx, lab)
-	if err != nil || len(shown) != 3 {
-		t.Fatalf("a slow figure showed %q: %v", shown, err)
-	}
-	for n, words := range shown[:2] {
-		if !strings.Contains(words, fmt.Sprintf("A first picture, from %d of 3 runs", n+1)) ||
-			!strings.Contains(words, fmt.Sprint("runs: ", n+1)) {
-			t.Errorf("picture %d says %q", n+1, words)
+func TestAFigureIsShownUnfinishedOnlyWhileMoreRunsAreComputed(t *testing.T) {
+	const first, second, finished = "A first picture, from one run", "A picture from 2 runs", ""
+	for name, c := range map[string]struct {
+		stored, used int
+		want         []string
+	}{
+		"nothing is stored":    {0, 3, []string{first, second, finished}},
+		"one run is stored":    {1, 3, []string{first, finished}},
+		"all are stored":       {3, 3, nil},
+		"it uses one run only": {0, 1, nil},
+		"it uses two runs":     {0, 2, []string{first, finished}},
+	} {
+		lab := &study.Lab{Budget: study.Smoke()}
+		lab.Budget.Runs = 3
+		counter := Figure{Name: "counter", Draw: func(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
+			runs := min(lab.Budget.Runs, c.used)
+			for ; c.stored < runs; c.stored++ {
+				progress.Report(ctx, progress.Event{Task: "measuring", Done: 1, Total: 1})
+			}
+			return chart.New("", "", "").Line(fmt.Sprint("runs: ", runs), []float64{0, 1}, []float64{0, 1}), nil
+		}}
+		var shown []string
+		ctx := preview.With(t.Context(), func(picture *chart.Figure) { shown = append(shown, picture.Text()) })
+		picture, err := counter.Update(ctx, lab)
+		if err != nil {
+			t.Fatal(err)
 		}
-	}
-	if finished := []string{slow.Text(), shown[2]}; !slices.Equal(finished, []string{quick.Text(), quick.Text()}) {
-		t.Errorf("the finished pictures say %q, and without previews %q", finished, quick.Text())
+		if !slices.EqualFunc(shown, c.want, strings.Contains) {
+			t.Fatalf("%s: shown %q, want %q", name, shown, c.want)
+		}
+		for n, words := range shown {
+			if last := n == len(shown)-1; last && words != picture.Text() || !last && !strings.Contains(words, fmt.Sprint("runs: ", n+1)) {
+				t.Errorf("%s: picture %d says %q", name, n+1, words)
+			}
+		}
+		if plain, _ := counter.Update(t.Context(), lab); picture.Text() != plain.Text() {
+			t.Errorf("%s: the finished picture says %q, and without previews %q", name, picture.Text(), plain.Text())
+		}
 	}
 }
