@@ -91,7 +91,7 @@ func hasShortTails(ctx context.Context, p chain.Problem, x []float64) bool {
 	for n := range pilots {
 		p.Inputs = append(p.Inputs, []float64{x[(2*n+1)*len(x)/(2*pilots)]})
 	}
-	results, err := chain.Exact(ctx, p, chain.Quadrature{Final: true})
+	results, err := chain.Exact(ctx, p, chain.Quadrature{Final: true, MomentsOnly: true})
 	return err == nil && !slices.ContainsFunc(results, func(r chain.Result) bool { return r.Sampled || OuterShare(r) > longTails })
 }
 
@@ -127,7 +127,7 @@ func findLaws(ctx context.Context, p chain.Problem, x []float64, places []int, q
 	for _, place := range places {
 		p.Inputs = append(p.Inputs, []float64{x[place]})
 	}
-	results, err := chain.Exact(ctx, p, chain.Quadrature{Final: true})
+	results, err := chain.Exact(ctx, p, chain.Quadrature{Final: true, MomentsOnly: true})
 	if err != nil {
 		return false
 	}

@@ -24,7 +24,7 @@ type ShapeFit struct {
 
 // Shapes compares each of a problem's solvers, by quadrature, and then a Gaussian baseline with the true laws.
 func (t Truth) Shapes(ctx context.Context, p chain.Problem, gaussian *baseline.Model) ([]ShapeFit, error) {
-	results, err := chain.Exact(ctx, p, chain.Quadrature{Final: true})
+	results, err := chain.Exact(ctx, p, chain.Quadrature{Final: true, MomentsOnly: true})
 	if err != nil {
 		return nil, err
 	}

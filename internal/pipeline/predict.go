@@ -143,7 +143,7 @@ const fallbackSamples = 10_000
 
 // finalLaws returns the law of the solver's last step at each input, by quadrature if it can.
 func finalLaws(ctx context.Context, problem chain.Problem) ([]chain.Law, error) {
-	results, cause := chain.Exact(ctx, problem, chain.Quadrature{Final: true})
+	results, cause := chain.Exact(ctx, problem, chain.Quadrature{Final: true, MomentsOnly: true})
 	if cause == nil {
 		return results[0].Final, nil
 	}

@@ -48,13 +48,11 @@ func NewLattice(conditions [][]float64) (l Lattice) {
 }
 
 // Order lists a problem's inputs so that those which share nodes are together.
-func (l Lattice) Order(inputs int) []int {
-	order := make([]int, inputs)
+func (l Lattice) Order() []int {
+	order := make([]int, len(l.places))
 	for i := range order {
 		order[i] = i
 	}
-	if l.places != nil {
-		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(l.places[a].x, l.places[b].x) })
-	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(l.places[a].x, l.places[b].x) })
 	return order
 }

@@ -119,7 +119,7 @@ func TestASheetFollowsAScoreThatJumpsInX(t *testing.T) {
 	}
 	conditions := [][]float64{{0.9}, {0.499}, {0.501}, {0.902}}
 	lattice := NewLattice(conditions)
-	if order := lattice.Order(4); !slices.Equal(order, []int{1, 2, 0, 3}) || len(lattice.Nodes) != 6 {
+	if order := lattice.Order(); !slices.Equal(order, []int{1, 2, 0, 3}) || len(lattice.Nodes) != 6 {
 		t.Fatalf("two pairs of neighbours have the order %v and %d nodes", order, len(lattice.Nodes))
 	}
 	sheet := NewSheet(deviceOf(t, jump, slices.Concat(conditions, lattice.Nodes)...), []int{0, 1, 2, 3}, lattice, usual)

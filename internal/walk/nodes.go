@@ -79,8 +79,7 @@ func (r rule) spread(c *cloud, noise, nextNoise float64) error {
 		return fmt.Errorf("its mass spans y = %.3g to %.3g, which at a noise of %.2g needs more than %d nodes: use MonteCarlo",
 			low, high, sd, maxNodes)
 	}
-	origin := low - reach*sd - spacing
-	weight := convolve(c.moved, c.weight, sd, origin, spacing, int((high-low+2*reach*sd)/spacing)+4)
+	origin, weight := blur(c.moved, c.weight, sd, spacing)
 	floats.Scale(1/floats.Sum(weight), weight)
 
 	matters := func(i int) bool {
@@ -166,40 +165,4 @@ func (r rule) fillGaps(c *cloud, sd float64) {
 	for i, y := range c.y {
 		c.y[i] = mean + (y-newMean)*shrink
 	}
-}
-
-// convolve returns, up to a factor, the mixture of N(centres[i], sd²) on an even grid of n nodes.
-func convolve(centres, weights []float64, sd, origin, spacing float64, n int) []float64 {
-	// At j nodes from the one nearest to a centre, which is u away, the Gaussian is exp(−u²/2)·exp(−u·du)^j·bell[j].
-	du := spacing / sd
-	density, bell := make([]float64, n), make([]float64, int(reach/du))
-	for j := range bell {
-		bell[j] = math.Exp(-float64((j+1)*(j+1)) * du * du / 2)
-	}
-	perSpacing := 1 / spacing
-	for i, centre := range centres {
-		place := (centre - origin) * perSpacing
-		nearest := int(place + 0.5)
-		u := (float64(nearest) - place) * du
-		even, odd := coshSinh(u * u / 2)
-		up := weights[i] * (even - odd)
-		density[nearest] += up
-		even, odd = coshSinh(u * du)
-		down, rise, fall := up, even+odd, even-odd
-		above, below := density[nearest+1:][:len(bell)], density[nearest-len(bell):][:len(bell)]
-		for j, height := range bell {
-			up, down = up*fall, down*rise
-			above[j] += up * height
-			below[len(below)-1-j] += down * height
-		}
-	}
-	return density
-}
-
-// coshSinh is right to 1e-15 for |x| ≤ 0.23, as the fine rule needs, and to 1e-9 for the coarse rule's 0.8.
-// It gives both exp(x) and exp(−x) in a fraction of one exponential's time.
-func coshSinh(x float64) (cosh, sinh float64) {
-	s := x * x
-	return 1 + s*(1./2+s*(1./24+s*(1./720+s*(1./40320+s*(1./3628800))))),
-		x * (1 + s*(1./6+s*(1./120+s*(1./5040+s*(1./362880+s*(1./39916800))))))
 }

@@ -8,13 +8,13 @@ import (
 
 	"github.com/varpath/varpath/internal/device"
 	"github.com/varpath/varpath/internal/scoretable"
+	"github.com/varpath/varpath/lib/mechanism"
 )
 
 // Quadrature is chain.Quadrature, with its defaults filled in.
 type Quadrature struct {
 	Resolution  float64
 	Final, Laws bool
-	// MomentsOnly leaves out the terms of the recursion, and so needs no derivative of the score.
 	MomentsOnly bool
 }
 
@@ -37,12 +37,25 @@ const matchedSamples = 8192
 
 // Integrate runs the plan on quadrature nodes.
 func (p *Plan) Integrate(ctx context.Context, settings Quadrature) ([]Result, error) {
-	return p.inGroups(noisyPast, unfolded(func(p *Plan) ([]Result, error) {
+	results, err := p.inGroups(noisyPast, unfolded(func(p *Plan) ([]Result, error) {
 		if noisyPast(p.Steps[0]) {
 			return p.sample(ctx, Sampling{Samples: int(matchedSamples * settings.Resolution), Paths: true, matched: &settings})
 		}
 		return p.integrate(ctx, settings)
 	}))
+	if settings.MomentsOnly {
+		for _, result := range results {
+			result.dropTerms()
+		}
+	}
+	return results, err
+}
+
+// dropTerms removes the terms of the recursion from the paths, so that none that was not computed is read as zero.
+func (r Result) dropTerms() {
+	for i, p := range r.Paths {
+		r.Paths[i] = mechanism.Path{Time: p.Time, Mean: p.Mean, Var: p.Var, MeanErr: p.MeanErr, VarErr: p.VarErr}
+	}
 }
 
 func (p *Plan) allocateLaws(result *Result, settings Quadrature) {

@@ -76,7 +76,7 @@ func (p *Plan) walk(ctx context.Context, task string, points int, lattice scoret
 	meter := meter{ctx: ctx, task: task, total: inputs * len(p.Grid)}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(workers)
-	for some := range slices.Chunk(lattice.Order(inputs), size) {
+	for _, some := range cut(inputs, size, lattice) {
 		group.Go(func() error {
 			return engine.Guard(func() error {
 				w := walker{p, &meter, func(b block) (method, []*track) { return begin(d, b) }}
@@ -89,6 +89,19 @@ func (p *Plan) walk(ctx context.Context, task string, points int, lattice scoret
 	}
 	progress.Report(meter.ctx, progress.Event{Task: task, Done: meter.total, Total: meter.total})
 	return nil
+}
+
+// cut returns blocks of at most size inputs. Neighbours on a lattice stay together, to share its nodes. Other inputs are dealt
+// out in turn, because the hard ones are often neighbours.
+func cut(inputs, size int, lattice scoretable.Lattice) [][]int {
+	if lattice.Nodes != nil {
+		return slices.Collect(slices.Chunk(lattice.Order(), size))
+	}
+	blocks := make([][]int, 1+(inputs-1)/size)
+	for i := range inputs {
+		blocks[i%len(blocks)] = append(blocks[i%len(blocks)], i)
+	}
+	return blocks
 }
 
 type walker struct {

@@ -139,15 +139,19 @@ func TestAFailureOrAnInterruptEndsTheWalk(t *testing.T) {
 	}
 }
 
-func TestConvolveIsAMixtureOfGaussians(t *testing.T) {
-	const sd, origin, spacing = 0.3, -4.0, 0.2
+func TestBlurIsAMixtureOfGaussians(t *testing.T) {
+	const sd = 0.3
 	centres, weights := []float64{-0.93, 0.11, 1.27}, []float64{0.2, 0.5, 0.3}
-	for j, got := range convolve(centres, weights, sd, origin, spacing, 42) {
-		want := 0.0
-		for i, centre := range centres {
-			want += weights[i] * distuv.Normal{Mu: centre, Sigma: sd}.Prob(origin+spacing*float64(j))
+	for _, spacing := range []float64{0.2, sd / wideNoise, 0.07, 0.004} {
+		origin, density := blur(centres, weights, sd, spacing)
+		total := floats.Sum(density) * spacing
+		for j, got := range density {
+			want := 0.0
+			for i, centre := range centres {
+				want += weights[i] * distuv.Normal{Mu: centre, Sigma: sd}.Prob(origin+spacing*float64(j))
+			}
+			expect.Near(t, "the density", got/total, want, 1e-9)
 		}
-		expect.Near(t, "the density", got/(sd*math.Sqrt(2*math.Pi)), want, 1e-9)
 	}
 }
 

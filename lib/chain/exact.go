@@ -15,6 +15,9 @@ type Quadrature struct {
 	Resolution float64
 	// Final keeps each input's law at t_0, and Laws keeps it at every time.
 	Final, Laws bool
+	// MomentsOnly leaves out the terms of the recursion, and so saves the score's derivative.
+	// The paths then have only their times, moments and errors, and cannot be decomposed.
+	MomentsOnly bool
 }
 
 // Exact returns each solver's moment paths by quadrature, free of sampling noise, for a scalar response.
@@ -44,7 +47,8 @@ func Exact(ctx context.Context, problem Problem, settings Quadrature) ([]Result,
 	if err != nil {
 		return nil, err
 	}
-	return problem.results(plan.Integrate(ctx, walk.Quadrature{Resolution: resolution, Final: settings.Final, Laws: settings.Laws}))
+	settings.Resolution = resolution
+	return problem.results(plan.Integrate(ctx, walk.Quadrature(settings)))
 }
 
 // checkResolution also fills in the default.

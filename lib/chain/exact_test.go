@@ -16,6 +16,7 @@ import (
 	"github.com/varpath/varpath/lib/mechanism"
 	"github.com/varpath/varpath/lib/oracle"
 	"github.com/varpath/varpath/lib/ou"
+	"github.com/varpath/varpath/lib/process"
 	"github.com/varpath/varpath/lib/solver"
 )
 
@@ -71,5 +72,21 @@ func TestExactMatchesReferenceValues(t *testing.T) {
 				expect.Near(t, column, got, want[column], 1e-4*math.Abs(want[column])+1e-6)
 			}
 		})
+	}
+}
+
+func TestMomentsOnlyGivesTheSameMomentsAndNothingToDecompose(t *testing.T) {
+	p := wavy(problemOn(oracle.Normal(0.3, 0.6), 12, solver.EM, solver.PFODE, solver.DPMPP2M, solver.DPMPP2MSDE,
+		solver.Churn(process.VE, 4)), 0.1, 2)
+	whole := must(chain.Exact(t.Context(), p, chain.Quadrature{}))
+	for s, quick := range must(chain.Exact(t.Context(), p, chain.Quadrature{MomentsOnly: true})) {
+		path := quick.Paths[0]
+		for k := range path.Time {
+			expect.Near(t, quick.Solver+"'s mean", path.Mean[k], whole[s].Paths[0].Mean[k], 1e-12)
+			expect.Near(t, quick.Solver+"'s variance", path.Var[k], whole[s].Paths[0].Var[k], 1e-12)
+		}
+		if _, err := mechanism.Decompose(path, whole[s].Paths[0]); err == nil {
+			t.Errorf("%s: a path with no terms was decomposed", quick.Solver)
+		}
 	}
 }

@@ -74,7 +74,7 @@ func measureAttribution(ctx context.Context, chains study.Chains, run study.Run)
 		return nil, err
 	}
 	// What mending removes is measured by the other engine alone, which shares no nodes with the attribution.
-	learned, err := chain.Exact(ctx, p, chain.Quadrature{})
+	learned, err := chain.Exact(ctx, p, chain.Quadrature{MomentsOnly: true})
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +86,7 @@ func measureAttribution(ctx context.Context, chains study.Chains, run study.Run)
 			return nil, err
 		}
 		before := learned
-		mended, err := chain.Exact(ctx, mendedProblem, chain.Quadrature{})
+		mended, err := chain.Exact(ctx, mendedProblem, chain.Quadrature{MomentsOnly: true})
 		if err != nil && r.Z > 0 && ctx.Err() == nil {
 			// Mending the tails leaves a jump in y, which quadrature may refuse. Samples with common noise do not mind it.
 			before, mended, err = sampleBoth(ctx, p, mendedProblem, run.Seed)

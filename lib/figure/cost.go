@@ -85,7 +85,7 @@ func measureCosts(ctx context.Context, s costSettings, run study.Run) (all []cos
 		if s.Starts != nil {
 			p.Start = s.Starts[i]
 		}
-		results, err := chain.Exact(ctx, p, chain.Quadrature{})
+		results, err := chain.Exact(ctx, p, chain.Quadrature{MomentsOnly: true})
 		if err != nil {
 			return nil, fmt.Errorf("with %d steps: %w", p.Grid.Steps(), err)
 		}

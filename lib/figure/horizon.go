@@ -55,7 +55,7 @@ func measureHorizon(ctx context.Context, chains study.Chains, run study.Run) (fo
 		score = run.Network.Score()
 	}
 	p := chains.Problem(run, score)
-	results, err := chain.Exact(ctx, p, chain.Quadrature{})
+	results, err := chain.Exact(ctx, p, chain.Quadrature{MomentsOnly: true})
 	for _, result := range results {
 		found = append(found, startErrors{
 			Var:  measure.RootMeanSquare(truthOf(run).RelativeErrors(p.Inputs, result.Vars())),

@@ -46,7 +46,7 @@ func measureRepair(ctx context.Context, chains study.Chains, run study.Run) (bef
 
 // varianceErrors returns each solver's variance MSE.
 func varianceErrors(ctx context.Context, p chain.Problem, run study.Run) ([]float64, error) {
-	results, err := chain.Exact(ctx, p, chain.Quadrature{})
+	results, err := chain.Exact(ctx, p, chain.Quadrature{MomentsOnly: true})
 	if err != nil {
 		return nil, err
 	}

@@ -92,7 +92,7 @@ func intervene(ctx context.Context, s interventionSettings, run Run) ([]Interven
 		if err != nil {
 			return nil, err
 		}
-		results, err := chain.Exact(ctx, p, chain.Quadrature{})
+		results, err := chain.Exact(ctx, p, chain.Quadrature{MomentsOnly: true})
 		if err != nil {
 			return nil, err
 		}

@@ -30,12 +30,17 @@ func measureBySampling(ctx context.Context, s sampledSettings, run Run) (Outcome
 	ideal := idealPaths
 	ideal.Inputs = run.Data.Test.X
 	noise := chain.Sampling{Samples: s.Draws.Samples, Seed: run.Seed, FirstInput: len(ideal.Inputs)}
-	_, oracleVars, err := repeat(ctx, s.Draws, run, ideal, noise.Independent().Seed)
+	// The run's network and its controls are all held against the same oracle chains, so those are stored.
+	lab := shared(ctx)
+	oracleVars, err := remember(ctx, lab, lab.local(), "oracle variances", []any{ideal, s.Draws, noise}, func() ([][]float64, error) {
+		_, variances, err := repeat(ctx, s.Draws, run, ideal, noise.Independent().Seed)
+		return variances, err
+	})
 	if err != nil {
 		return Outcome{}, err
 	}
 	learned, learnedErr := chain.MonteCarlo(ctx, paths, noise)
-	oracle, oracleErr := chain.MonteCarlo(ctx, idealPaths, noise.Independent())
+	oracle, oracleErr := lab.MonteCarlo(ctx, idealPaths, noise.Independent())
 	if err := cmp.Or(learnedErr, oracleErr); err != nil {
 		return Outcome{}, err
 	}
