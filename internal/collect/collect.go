@@ -43,16 +43,6 @@ func Outcomes(ctx context.Context, lab *study.Lab, protocol study.Protocol, task
 	return all, nil
 }
 
-// HasNetwork says whether the network of a task's run 1 is stored.
-func HasNetwork(ctx context.Context, lab *study.Lab, task oracle.Task) (bool, error) {
-	data, err := lab.Budget.Data(task, 1)
-	if err != nil {
-		return false, err
-	}
-	network, err := lab.Stored(ctx, data, lab.Budget.Recipe(task, 1))
-	return network != nil, err
-}
-
 // Protocols are the two ways to measure a run.
 var Protocols = []study.Protocol{study.Sampled, study.Exact}
 

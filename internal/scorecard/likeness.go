@@ -87,13 +87,18 @@ func Factors(ctx context.Context, lab *study.Lab) (chart.Table, error) {
 	all, err := allCopies(ctx, lab)
 	table := chart.Table{Title: "Typical factors from the paper's entries", Header: append([]string{"study", "networks"}, Measures...)}
 	for _, c := range all {
-		row := []any{c.name, len(slices.Concat(c.runs...))}
-		for _, measure := range Measures {
-			row = append(row, collect.Cell(TypicalFactor(measure, lab.Budget.StudyTasks(), c.runs)))
-		}
-		table.Rows = append(table.Rows, row)
+		table.Rows = append(table.Rows, factorRow(c.name, lab.Budget.StudyTasks(), c.runs))
 	}
 	return collect.WithBudget(lab.Budget, table), err
+}
+
+// factorRow is a name, the number of networks, and their typical factor by each of the Measures.
+func factorRow(name string, tasks []oracle.Task, runs [][]study.Outcome) []any {
+	row := []any{name, len(slices.Concat(runs...))}
+	for _, measure := range Measures {
+		row = append(row, collect.Cell(TypicalFactor(measure, tasks, runs)))
+	}
+	return row
 }
 
 // Likeness is the table of the entries behind them.

@@ -3,7 +3,6 @@ package scorecard
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/varpath/varpath/internal/collect"
 	"github.com/varpath/varpath/internal/reported"
@@ -32,11 +31,7 @@ func PredictionFactors(ctx context.Context, lab *study.Lab) (chart.Table, error)
 				runs[t] = all[t]
 			}
 		}
-		row := []any{name, len(slices.Concat(runs...))}
-		for _, measure := range Measures {
-			row = append(row, collect.Cell(TypicalFactor(measure, tasks, runs)))
-		}
-		table.Rows = append(table.Rows, row)
+		table.Rows = append(table.Rows, factorRow(name, tasks, runs))
 	}
 	add("all", func(oracle.Task) bool { return true })
 	add("all but "+oracle.Sine.Name, func(task oracle.Task) bool { return task.Name != oracle.Sine.Name })

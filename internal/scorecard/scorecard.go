@@ -108,7 +108,11 @@ func atPaperBudget(ctx context.Context, lab *study.Lab, task oracle.Task, protoc
 	}
 	long, full := *lab, study.Paper().Under(reading)
 	long.Budget.Network, long.Budget.XsinxNetwork = full.Network, full.XsinxNetwork
-	if stored, err := collect.HasNetwork(ctx, &long, task); !stored {
+	data, err := long.Budget.Data(task, 1)
+	if err != nil {
+		return study.Outcome{}, err
+	}
+	if network, err := long.Stored(ctx, data, long.Budget.Recipe(task, 1)); network == nil {
 		return study.Outcome{}, err
 	}
 	return long.Piece(ctx, task, 1, protocol)

@@ -153,8 +153,9 @@ func drawHorizon(ctx context.Context, lab *study.Lab) (*chart.Figure, error) {
 		}
 	}
 	return chart.Grid(2, panels...).LogY().ShareY().Letters().Title("What a longer horizon does").Note(
-		"Root mean squares over inputs, then geometric means over runs. Errors below 0.001 are drawn there. Long and short training " +
-			"have the same objective, up to t = 20. The course's networks are short too, and were trained up to t = 10."), nil
+		"Root mean squares over inputs, then geometric means over runs. Errors below 0.001 are drawn there. Long training has the " +
+			"paper's budget and short training the standard one, both with the objective of snr, up to t = 20. The other weight has " +
+			"one run. The course's networks have the standard budget, and were trained up to t = 10."), nil
 }
 
 func horizonTable(ctx context.Context, lab *study.Lab) (chart.Table, error) {
