@@ -21,12 +21,21 @@ func TestGradientMatchesGoMLXsOwnRule(t *testing.T) {
 			if !isMatrixProduct(plain) || isMatrixProduct(transposed) {
 				t.Error("x·W must take the fast rule, and x·Wᵀ must not")
 			}
-			return graph.Gradient(graph.ReduceAllSum(graph.Mul(graph.Sin(nn.Dense(plain, w, nil)), transposed)), x, w)
+			// A column and a row of weights take the padded product, and Max has a tie.
+			column, row := graph.Slice(w, graph.AxisRange(), graph.AxisElem(1)), graph.Slice(w, graph.AxisElem(2))
+			thin := graph.DotProduct(graph.Sin(graph.DotProduct(x, column)), row)
+			larger := graph.Add(graph.Max(x, graph.MulScalar(w, -2)), graph.MaxScalar(x, 0))
+			sum := graph.Add(graph.Add(nn.Dense(plain, w, nil), thin), larger)
+			return graph.Gradient(graph.ReduceAllSum(graph.Mul(graph.Sin(sum), transposed)), x, w)
 		}).MustExec(x, w)
 	}
 	got := gradients()
 	graph.VJPRegistration[graph.NodeTypeDotGeneral] = generalDotGradient
-	defer func() { graph.VJPRegistration[graph.NodeTypeDotGeneral] = dotGradient }()
+	graph.VJPRegistration[graph.NodeTypeMax] = generalMaxGradient
+	defer func() {
+		graph.VJPRegistration[graph.NodeTypeDotGeneral] = dotGradient
+		graph.VJPRegistration[graph.NodeTypeMax] = maxGradient
+	}()
 	for n, want := range gradients() {
 		if !got[n].InDelta(want, 1e-4) {
 			t.Errorf("gradient %d: got %v, want %v", n, got[n].Value(), want.Value())

@@ -17,8 +17,15 @@ import (
 	"github.com/varpath/varpath/lib/ou"
 )
 
-// shardRows is the number of noised examples whose activations stay in a core's cache.
-const shardRows = 512
+// shard returns the most examples in one graph call. About 512 noised examples keep their activations in a core's cache.
+// But each call writes a whole gradient, so a batch that is large enough for many cores takes twice as many.
+func (r Recipe) shard() int {
+	thinning, rows := max(1, r.Thinning), 512
+	if r.Batch*r.Times/thinning >= 16*rows {
+		rows *= 2
+	}
+	return max(1, rows*thinning/r.Times)
+}
 
 // Train fits a network to the training split by denoising score matching.
 // It stores nothing: study.Lab.Train is the stored, resumable form.
@@ -79,7 +86,7 @@ func (l learner) fit(ctx context.Context, data dataset.Splits, start engine.Weig
 		Layout:   l.layout,
 		Start:    start,
 		Examples: data.Train.Len(),
-		Shard:    max(1, shardRows*max(1, l.recipe.Thinning)/l.recipe.Times),
+		Shard:    l.recipe.shard(),
 		Inputs: func(examples []int, first int) []*tensors.Tensor {
 			return l.trainingBatch(data.Train, examples, first).tensors()
 		},
