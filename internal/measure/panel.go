@@ -46,8 +46,8 @@ func NewPanel(x []float64, samples [][]float64, targets []float64) (*Panel, erro
 func density(values, edges []float64) []float64 {
 	heights, width := make([]float64, len(edges)-1), edges[1]-edges[0]
 	for _, v := range values {
-		if bin := floats.Within(edges, v); bin >= 0 {
-			heights[bin] += 1 / (float64(len(values)) * width)
+		if place := (v - edges[0]) / width; place >= 0 && place < float64(len(heights)) {
+			heights[int(place)] += 1 / (float64(len(values)) * width)
 		}
 	}
 	return heights

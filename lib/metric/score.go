@@ -3,6 +3,7 @@ package metric
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/stat"
 )
@@ -17,6 +18,11 @@ func Score(samples [][]float64, targets []float64) (Scores, error) {
 	var s Scores
 	var errs [5]error
 	s.RMSE, errs[0] = RMSE(samples, targets)
+	// Each of the others sorts the rows, which is quick once they are in order.
+	samples = slices.Clone(samples)
+	for i, row := range samples {
+		samples[i] = sorted(row)
+	}
 	s.PICP, errs[1] = PICP(samples, targets, usualLevel)
 	s.CoverageQICE, errs[2] = CoverageQICE(samples, targets)
 	s.BinQICE, errs[3] = BinQICE(samples, targets)
