@@ -10,11 +10,15 @@ import (
 )
 
 // tableWidth is how many characters fit a notebook in a window of 1,024 pixels.
-const tableWidth = 72
+const tableWidth = 76
 
 // HTML returns the table for a notebook, in as many parts as the page needs. All of its text stays text.
 func HTML(title string, header []string, rows [][]string) string {
 	var page strings.Builder
+	headings := make([]string, len(rows))
+	if len(parts(header, leastWidths(header, rows), numericColumns(rows))) > 1 && groupsRows(header, rows) {
+		headings, header, rows = liftFirstColumn(header, rows)
+	}
 	numeric := numericColumns(rows)
 	writeRow := func(tag string, row []string, columns []int) {
 		page.WriteString("<tr>")
@@ -42,12 +46,39 @@ func HTML(title string, header []string, rows [][]string) string {
 		page.WriteString(`<table style="margin-left:0"><thead>`)
 		writeRow("th", header, columns)
 		page.WriteString("</thead><tbody>")
-		for _, row := range rows {
+		for i, row := range rows {
+			if headings[i] != "" {
+				fmt.Fprintf(&page, `<tr><th colspan="%d" style="text-align:left">%s</th></tr>`, len(columns), html.EscapeString(headings[i]))
+			}
 			writeRow("td", row, columns)
 		}
 		page.WriteString("</tbody></table>")
 	}
 	return page.String()
+}
+
+// groupsRows says that the first column only names groups of rows, which the second tells apart.
+func groupsRows(header []string, rows [][]string) bool {
+	var names []string
+	for _, row := range rows {
+		if len(row) < 2 {
+			return false
+		}
+		names = append(names, row[0])
+	}
+	return len(header) > 1 && !numericColumns(rows)[0] && 2*len(slices.Compact(names)) <= len(rows)
+}
+
+// liftFirstColumn turns the first column into a heading above each group's first row, which leaves more room for the others.
+func liftFirstColumn(header []string, rows [][]string) (headings, restOfHeader []string, rest [][]string) {
+	headings = make([]string, len(rows))
+	for i, row := range rows {
+		if i == 0 || row[0] != rows[i-1][0] {
+			headings[i] = header[0] + ": " + row[0]
+		}
+		rest = append(rest, row[1:])
+	}
+	return headings, header[1:], rest
 }
 
 // keptWhole says that a cell stays on one line, as a number with its error must. Headers and sentences wrap.

@@ -30,6 +30,21 @@ func TestAPartNeverBeginsWithThePapersFigure(t *testing.T) {
 	}
 }
 
+func TestAWideTableGivesItsGroupsHeadingsBeforeItIsSplit(t *testing.T) {
+	for columns, want := range map[int]int{2: 0, 5: 2} {
+		header := append([]string{"task", "solver"}, slices.Repeat([]string{"ours"}, columns)...)
+		var rows [][]string
+		for _, task := range []string{"Cubic-Step-Hetero", "Cubic-Step-Hetero", "<b>", "<b>"} {
+			rows = append(rows, append([]string{task, "EM"}, slices.Repeat([]string{"0.123456789"}, columns)...))
+		}
+		page := HTML("", header, rows)
+		if strings.Count(page, "<table") != 1 || strings.Count(page, "task: ") != want || strings.Contains(page, "<b>") ||
+			strings.Count(page, "0.123456789") != 4*columns {
+			t.Errorf("with %d columns, want one table and %d headings:\n%s", columns, want, page)
+		}
+	}
+}
+
 func TestANarrowColumnGetsATighterTableOrAnHonestWidth(t *testing.T) {
 	header := []string{"dataset", "solver", "oracle bias", "gap"}
 	rows := [][]string{{"Cubic-Step-Hetero", "EM", "0.0002211", "102.7"}, {"Cubic-Step-Hetero", "PF-ODE", "6.8", "51410"}}
