@@ -48,7 +48,8 @@ func HTML(title string, header []string, rows [][]string) string {
 		page.WriteString("</thead><tbody>")
 		for i, row := range rows {
 			if headings[i] != "" {
-				fmt.Fprintf(&page, `<tr><th colspan="%d" style="text-align:left">%s</th></tr>`, len(columns), html.EscapeString(headings[i]))
+				heading := html.EscapeString(headings[i])
+				fmt.Fprintf(&page, `<tr><th colspan="%d" style="text-align:left">%s</th></tr>`, len(columns), heading)
 			}
 			writeRow("td", row, columns)
 		}
